@@ -1,0 +1,2 @@
+file(READ ${INPUT} text)
+file(WRITE ${OUTPUT} "R\"cuttle_embed(${text})cuttle_embed\"\n")

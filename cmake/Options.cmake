@@ -1,0 +1,19 @@
+# Every option here is described in configure-options.md.
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+option(CUTTLE_CUDA "Build the CUDA back end where the toolkit is found" ON)
+option(CUTTLE_OPENCL "Build the OpenCL back end where its libraries are found" ON)
+option(CUTTLE_CUDA_MPI "Make CudaAwareMPI = yes the default" OFF)
+option(CUTTLE_SOLVER "Build the solver, not only the accelerator library" ${PROJECT_IS_TOP_LEVEL})
+option(CUTTLE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(CUTTLE_WERROR "Treat compiler warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

@@ -1,0 +1,34 @@
+# Compiler settings of all of cuttle's own targets.
+function(cuttle_settings target)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_BINARY_DIR}/embedded)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-psabi -fno-math-errno $<$<BOOL:${CUTTLE_WERROR}>:-Werror>)
+  target_link_libraries(${target} PRIVATE fmt::fmt OpenMP::OpenMP_CXX)
+endfunction()
+
+# Makes each file available as a string literal: `#include "grid/stencil.cl.inc"` for src/grid/stencil.cl,
+# `#include "share/hgh.tsv.inc"` for share/hgh.tsv.
+function(cuttle_embed target)
+  foreach(path IN LISTS ARGN)
+    file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${path})
+    string(REGEX REPLACE "^src/" "" name ${name})
+    set(output ${PROJECT_BINARY_DIR}/embedded/${name}.inc)
+    add_custom_command(OUTPUT ${output} DEPENDS ${path} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+      COMMAND ${CMAKE_COMMAND} -DINPUT=${path} -DOUTPUT=${output} -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
+    target_sources(${target} PRIVATE ${output})
+  endforeach()
+endfunction()
+
+# The library cuttle_<folder>, from the sources and kernels in src/<folder>. The other arguments are what it links.
+function(cuttle_module folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${folder}/*.cpp)
+  file(GLOB embedded CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${folder}/*.cl ${PROJECT_SOURCE_DIR}/src/${folder}/*.tsv)
+  if(NOT sources)
+    add_library(cuttle_${folder} INTERFACE)
+    target_link_libraries(cuttle_${folder} INTERFACE ${ARGN})
+    return()
+  endif()
+  add_library(cuttle_${folder} STATIC ${sources})
+  cuttle_settings(cuttle_${folder})
+  cuttle_embed(cuttle_${folder} ${embedded})
+  target_link_libraries(cuttle_${folder} PUBLIC ${ARGN})
+endfunction()

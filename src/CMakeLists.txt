@@ -1,0 +1,6 @@
+cuttle_module(grid cuttle_accel PkgConfig::OPENBLAS)
+cuttle_module(ions cuttle_basic pugixml::pugixml PkgConfig::OPENBLAS ${SPGLIB_LIBRARY})
+cuttle_module(hamiltonian cuttle_grid cuttle_ions PkgConfig::LIBXC)
+cuttle_module(scf cuttle_hamiltonian)
+cuttle_module(td cuttle_hamiltonian)
+cuttle_module(io cuttle_ions cuttle_grid PkgConfig::HDF5 yaml-cpp)

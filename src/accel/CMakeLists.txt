@@ -1,0 +1,2 @@
+add_library(cuttle_accel INTERFACE)
+target_link_libraries(cuttle_accel INTERFACE cuttle_basic)

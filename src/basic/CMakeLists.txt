@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(cuttle_basic SHARED ${sources})
+cuttle_settings(cuttle_basic)
+target_include_directories(cuttle_basic PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_link_libraries(cuttle_basic PRIVATE MPI::MPI_CXX yaml-cpp)

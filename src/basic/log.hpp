@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdio>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace cuttle {
+
+/// Messages to the user. One rank has a log with a stream; the others have silent ones.
+class Log {
+ public:
+  explicit Log(std::FILE* stream = nullptr) : stream_(stream) {}
+
+  void info(const std::string& text);
+  /// A notice or warning is printed once, however often it is given.
+  void notice(const std::string& text) { remark("Notice: " + text); }
+  void warning(const std::string& text) { remark("Warning: " + text); }
+
+  /// The notices and warnings so far, in order.
+  const std::vector<std::string>& remarks() const { return remarks_; }
+  /// Null if the log is silent.
+  std::FILE* stream() const { return stream_; }
+
+ private:
+  void remark(const std::string& text);
+
+  std::FILE* stream_;
+  std::set<std::string> seen_;
+  std::vector<std::string> remarks_;
+};
+
+}  // namespace cuttle
