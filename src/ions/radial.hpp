@@ -1,0 +1,65 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <vector>
+
+namespace cuttle {
+
+/// A function of the distance from an atom: a cubic spline on a uniform table, flat at the origin, and zero from
+/// radius() on. Evaluation is fast and thread-safe. The default one is zero everywhere.
+class RadialFunction {
+ public:
+  RadialFunction() = default;
+  /// The spline through values[i] at r = i * step. It takes at least four values.
+  RadialFunction(double step, std::span<const double> values);
+  /// The spline through f on [0, radius], at intervals of at most max_step.
+  static RadialFunction sample(const std::function<double(double)>& f, double radius, double max_step = 0.004);
+
+  double radius() const { return radius_; }
+  bool empty() const { return pieces_.empty(); }
+
+  double value(double r) const {
+    if (!(r < radius_)) return 0;
+    const auto [c, t] = locate(r);
+    return c[0] + t * (c[1] + t * (c[2] + t * c[3]));
+  }
+
+  double derivative(double r) const {
+    if (!(r < radius_)) return 0;
+    const auto [c, t] = locate(r);
+    return (c[1] + t * (2 * c[2] + 3 * t * c[3])) * inverse_step_;
+  }
+
+  /// derivative(r) / r, which is finite at the origin. The gradient at x is this times x.
+  double derivative_over_r(double r) const {
+    if (!(r < radius_)) return 0;
+    const auto [c, t] = locate(r);
+    if (c == pieces_[0].data()) return (2 * c[2] + 3 * t * c[3]) * inverse_step_ * inverse_step_;
+    return (c[1] + t * (2 * c[2] + 3 * t * c[3])) * inverse_step_ / r;
+  }
+
+  /// The integral of r^power times the function, from 0 to radius(). Over all space it is 4 pi moment(2).
+  double moment(int power) const;
+
+ private:
+  struct Place {
+    const double* coefficients;
+    double fraction;
+  };
+
+  Place locate(double r) const {
+    const double x = r * inverse_step_;
+    const long i = static_cast<long>(x);
+    return {pieces_[i].data(), x - i};
+  }
+
+  double radius_ = 0;
+  double inverse_step_ = 0;
+  /// The cubic of each interval, in the fraction of the step. A spare one at the end absorbs rounding.
+  std::vector<std::array<double, 4>> pieces_;
+};
+
+}  // namespace cuttle

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "basic/vec3.hpp"
+#include "ions/radial.hpp"
+
+namespace cuttle {
+
+class Input;
+class Log;
+struct Pseudopotential;
+
+/// The long-range part of an ion is the potential of a Gaussian charge of this width (sigma):
+/// -Z erf(r / (sqrt(2) sigma)) / r.
+inline constexpr double ion_charge_width = 0.625;
+
+/// One term of the non-local potential: the sum over m of |f(r) r^l Y_lm> energy <f(r) r^l Y_lm|.
+struct RadialProjector {
+  int l = 0;
+  double energy = 0;
+  RadialFunction f;
+};
+
+enum class PotentialFilter { none, ts, bsb };
+
+/// How a pseudopotential is made ready for a grid.
+struct PseudoSampling {
+  PotentialFilter filter = PotentialFilter::none;
+  double spacing = 0;       ///< the largest of the grid; only a filter needs it
+  double threshold = 1e-3;  ///< SpeciesProjectorSphereThreshold
+};
+
+/// A kind of atom: a pseudopotential ready for the grid, or a potential that the user gives as a formula.
+/// It is immutable, and safe to use from several threads.
+class Species {
+ public:
+  Species(std::string name, double mass, const Pseudopotential& pseudopotential, const PseudoSampling& sampling);
+  Species(std::string name, double mass, double valence, std::function<double(Vec3)> potential);
+
+  const std::string& name() const { return name_; }
+  /// 0 for a user-defined species.
+  int atomic_number() const { return atomic_number_; }
+  /// The electrons that an atom brings, and its charge. A user-defined species too counts as a point charge of this
+  /// size in the ion-ion energy and in the dipole.
+  double valence() const { return valence_; }
+  /// In atomic units (electron masses).
+  double mass() const { return mass_; }
+  bool is_pseudopotential() const { return !potential_; }
+
+  /// The local potential less its long-range part. Empty for a user-defined species, as are all radial functions.
+  const RadialFunction& short_range() const { return short_range_; }
+  /// In order of l. None has zero energy, and none reaches beyond projector_radius().
+  const std::vector<RadialProjector>& projectors() const { return projectors_; }
+  /// The sphere in which the projectors are sampled; 0 if there are none.
+  double projector_radius() const { return projector_radius_; }
+  /// The density to add in exchange and correlation; empty() if there is no core correction. A filter can leave it
+  /// slightly negative in its tail.
+  const RadialFunction& core_density() const { return core_density_; }
+  /// The valence density of the free atom, to start the SCF from. It integrates to valence().
+  const RadialFunction& atomic_density() const { return atomic_density_; }
+
+  /// The whole potential of a user-defined species (it has no long-range Gaussian part).
+  double potential(Vec3 from_centre) const { return potential_(from_centre); }
+
+  /// The libxc numbers of the functional that the pseudopotential was made with; empty if unknown.
+  const std::vector<int>& functional() const { return functional_; }
+  /// A short text that changes when the potential does, and is the same on every machine.
+  const std::string& fingerprint() const { return fingerprint_; }
+
+ private:
+  std::string name_;
+  int atomic_number_ = 0;
+  double valence_ = 0;
+  double mass_ = 0;
+  RadialFunction short_range_;
+  std::vector<RadialProjector> projectors_;
+  double projector_radius_ = 0;
+  RadialFunction core_density_;
+  RadialFunction atomic_density_;
+  std::function<double(Vec3)> potential_;
+  std::vector<int> functional_;
+  std::string fingerprint_;
+};
+
+/// Whether the name, in any letter case, is a row of the Species block or the symbol of an element. Reads no file.
+bool is_known_species(const Input& input, std::string_view name);
+
+/// The species of this name: from the Species block, else from PseudopotentialSet, filtered as FilterPotentials says
+/// for a grid whose largest spacing is given. Logs one line about it. Throws InputError.
+Species read_species(const Input& input, std::string_view name, double largest_spacing, Log& log);
+
+}  // namespace cuttle
