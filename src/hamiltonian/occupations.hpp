@@ -1,0 +1,64 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+namespace cuttle {
+
+class Input;
+
+/// The occupation of a level as a function of x = (Fermi energy - eigenvalue) / width.
+struct Smearing {
+  enum class Function { semiconducting, fermi_dirac, cold, methfessel_paxton, spline };
+
+  Function function = Function::semiconducting;
+  double width = 0;
+  /// Of the Methfessel-Paxton function.
+  int order = 1;
+
+  /// From 0 at x = -infinity to 1 at infinity.
+  double step(double x) const;
+  /// Minus the integral of t step'(t) up to x.
+  double entropy(double x) const;
+};
+
+struct Occupations {
+  /// values[block * states + state], with block = k * spins + spin: from 0 to 2 / spins, without the k-point's weight.
+  std::vector<double> values;
+  /// Without smearing, the highest occupied level.
+  double fermi_energy = 0;
+  double entropy = 0;
+  /// Free energy = total energy + minus_ts. Zero without smearing.
+  double minus_ts = 0;
+};
+
+/// How many electrons and states there are, and how the states are filled.
+struct Electrons {
+  double count = 0;
+  /// 1, or 2 if polarised.
+  int spins = 1;
+  /// In each block.
+  int states = 0;
+  Smearing smearing;
+  /// The Occupations block, laid out as Occupations::values for the listed k-points; or empty.
+  std::vector<double> fixed;
+
+  double capacity() const { return 2.0 / spins; }
+  bool is_smeared() const { return fixed.empty() && smearing.function != Smearing::Function::semiconducting; }
+  /// Whether the Occupations block differs between k-points. If not, `fill` takes any set of k-points.
+  bool depends_on_k() const;
+
+  /// Takes eigenvalues[block * states + state], rising within each block, and the weight of each k-point.
+  Occupations fill(std::span<const double> eigenvalues, std::span<const double> k_weights) const;
+  /// Occupations before any eigenvalue is known: the fixed ones, or the lowest states of each of `k_count` points.
+  std::vector<double> initial(int k_count) const;
+};
+
+/// Takes the sum of the ions' charges, and the weights of the listed k-points.
+Electrons read_electrons(const Input& input, double valence_charge, std::span<const double> k_weights);
+
+/// For each atom, the up less the down electrons of the first density (GuessMagnetDensity), at most its valence charge
+/// in size. Takes that charge for each atom. All zero if the spin is not polarised.
+std::vector<double> read_initial_moments(const Input& input, std::span<const double> charges);
+
+}  // namespace cuttle

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "basic/vec3.hpp"
+
+namespace cuttle {
+
+/// The width of the Gaussian charge that carries the long-range part of an ion's potential in a crystal.
+inline constexpr double ion_gaussian_width = 0.625;
+
+struct IonInteraction {
+  double energy = 0;
+  std::vector<Vec3> forces;
+};
+
+/// Point charges, one for each position, in a uniform background that makes the cell neutral. Accurate to about 1e-11
+/// of the energy, and the same for any number of threads.
+IonInteraction ewald_sum(std::span<const Vec3> positions, std::span<const double> charges, const Basis& cell);
+
+/// Octopus's "Ion-ion" energy, with its forces. For a molecule it is the Coulomb sum over pairs. For a crystal it is
+/// the Ewald sum plus 2 pi width^2 (sum Z)^2 / volume, which makes up for the mean potential of the Gaussian charges.
+IonInteraction ion_interaction(std::span<const Vec3> positions, std::span<const double> charges,
+                               const std::optional<Basis>& cell);
+
+}  // namespace cuttle

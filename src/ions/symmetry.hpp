@@ -1,0 +1,67 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "basic/vec3.hpp"
+#include "grid/laplacian.hpp"
+#include "grid/mesh.hpp"
+#include "ions/structure.hpp"
+
+namespace cuttle {
+
+/// In reduced coordinates, x'[i] = sum_j rotation[i][j] x[j] + translation[i].
+struct SymmetryOperation {
+  std::array<Int3, 3> rotation{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+  Vec3 translation;
+  /// The rows of the rotation in Cartesian coordinates: a vector v becomes project(cartesian, v).
+  Basis cartesian{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+};
+
+/// Sets of mesh points that symmetry makes equal. Orbit o is points[starts[o]] up to points[starts[o + 1]], and each
+/// point is in one. Setting a field to its mean over each orbit symmetrises it.
+struct Orbits {
+  std::vector<int> starts, points;
+};
+
+/// The operations that map the crystal, its mesh and the Laplacian's stencil onto themselves. They form a group.
+class Symmetries {
+ public:
+  /// The identity alone.
+  Symmetries() = default;
+  /// `extent` and `arms` are those of the mesh. Atoms with different `moments` (which may be empty) count as different.
+  /// A molecule gets the identity alone. So does a large crystal that makes no use of symmetry (SymmetriesCompute).
+  Symmetries(const Input& input, const Structure& structure, Int3 extent, std::span<const Arm> arms,
+             std::span<const double> moments = {});
+
+  /// The identity comes first.
+  const std::vector<SymmetryOperation>& operations() const { return operations_; }
+  /// Whether the density, forces and current are to be symmetrised: the input asks for it or reduces the k-points by
+  /// symmetry, and there is more than the identity.
+  bool in_use() const { return in_use_; }
+
+  /// The space group of the crystal, whatever the mesh: 0 and empty if it was not looked for.
+  int space_group() const { return space_group_; }
+  const std::string& international() const { return international_; }
+  const std::string& schoenflies() const { return schoenflies_; }
+
+  Orbits orbits(const Mesh& mesh) const;
+  /// Symmetrises one vector for each atom, such as the forces.
+  void symmetrize(std::span<Vec3> vectors) const;
+  /// Symmetrises a vector of the whole crystal, such as the current.
+  Vec3 symmetrize(Vec3 vector) const;
+  /// Whether every operation leaves this direction alone, as it must that of a field or a kick.
+  bool preserves(Vec3 direction) const;
+
+ private:
+  std::vector<SymmetryOperation> operations_{SymmetryOperation{}};
+  /// For each operation, the atom that each atom is taken to. Empty unless in use.
+  std::vector<std::vector<int>> images_;
+  bool in_use_ = false;
+  int space_group_ = 0;
+  std::string international_, schoenflies_;
+};
+
+}  // namespace cuttle
