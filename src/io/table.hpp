@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "io/output_folder.hpp"
+
+namespace cuttle {
+
+/// A text file of numbered rows that grows during a run. Rows wait in memory until flush().
+class Table {
+ public:
+  /// Starts the file with `header`, lines that begin with '#'. A run that resumes gives the last step done: the rows up
+  /// to it are kept, and later ones and a torn line are dropped. If the file has other columns or units than `header`,
+  /// that is an InputError.
+  Table(OutputFolder& folder, const std::filesystem::path& name, const std::string& header,
+        std::optional<long> resume_after = {});
+
+  /// Throws NumericalError, and adds nothing, if a value is not finite.
+  void add(long step, std::span<const double> values);
+  /// `durable` also waits for the disk.
+  void flush(bool durable = false);
+
+ private:
+  std::filesystem::path path_;
+  std::string waiting_;
+};
+
+}  // namespace cuttle
