@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "accel/exchange.hpp"
+#include "basic/communicator.hpp"
+#include "basic/log.hpp"
+#include "grid/mesh.hpp"
+#include "hamiltonian/functional.hpp"
+
+namespace cuttle {
+
+struct XcEnergy {
+  /// A functional for both counts as correlation.
+  double exchange = 0, correlation = 0;
+
+  double total() const { return exchange + correlation; }
+};
+
+/// The exchange-correlation potential on a mesh. It is the exact derivative of the energy as summed over the points,
+/// with gradients by the mesh's finite differences. A negative density counts as zero.
+///
+/// Fields are whole, and the same, on every rank of the communicator. On GPUs each rank works alone. On CPUs the
+/// ranks share the points, so all calls, the constructor too, are collective.
+class ExchangeCorrelation {
+ public:
+  /// The mesh and the exchange must outlive it. If the functional has to be evaluated on the host, `log` is told.
+  ExchangeCorrelation(accel::Context& context, const Mesh& mesh, int spins, const Functional& functional,
+                      accel::Exchange& exchange, const Communicator& communicator, Log* log = nullptr);
+  ExchangeCorrelation(ExchangeCorrelation&&) noexcept;
+  ~ExchangeCorrelation();
+
+  /// Writes the potential of `density`; each has one field for each spin. `core` is empty, or one field that is
+  /// added in equal parts to the spins. On a GPU the common functionals do not wait.
+  void potential(accel::View<const double> density, accel::View<const double> core, accel::View<double> potential);
+
+  /// The energy of the density that `potential` last got. Waits for the device.
+  XcEnergy energy() const;
+
+  /// The bytes that one of `ranks` ranks needs on its device.
+  static std::size_t memory_bytes(const Mesh& mesh, int spins, const Functional& functional, bool gpu, int ranks);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace cuttle
