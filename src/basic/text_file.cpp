@@ -97,14 +97,12 @@ std::string to_lower(std::string_view text) {
 std::optional<double> to_real(std::string_view word) {
   std::optional<double> value = whole_word_as<double>(word);
   if (!value) {
-    std::string plain(word);
-    const std::size_t mark = plain.find_first_of("dDeE+-", 1);
+    const std::size_t mark = word.find_first_of("dDeE+-", 1);
     if (mark == std::string::npos) return std::nullopt;
     // Fortran leaves out the letter before an exponent of three digits.
-    const bool bare = plain[mark] == '+' || plain[mark] == '-';
-    if (bare && (plain.size() != mark + 4 || plain.find('.') > mark)) return std::nullopt;
-    plain.replace(mark, bare ? 0 : 1, "e");
-    value = whole_word_as<long double>(plain);
+    const bool bare = word[mark] == '+' || word[mark] == '-';
+    if (bare && (word.size() != mark + 4 || word.find('.') > mark)) return std::nullopt;
+    value = whole_word_as<long double>(fmt::format("{}e{}", word.substr(0, mark), word.substr(bare ? mark : mark + 1)));
   }
   return value && std::isfinite(*value) ? value : std::nullopt;
 }

@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace cuttle {
@@ -50,7 +51,7 @@ class Block {
   /// Whether the cell is a quoted string.
   bool is_text(int row, int column) const;
   std::string text(int row, int column) const;
-  /// The string as a file name; a relative one starts from the folder of the file that holds the block.
+  /// The string as a file name, found as by Input::path.
   std::filesystem::path path(int row, int column) const;
   /// As Input::option and Input::options, among the options of the block's variable.
   std::string option(int row, int column) const;
@@ -95,7 +96,8 @@ class Input {
   bool logical(std::string_view name, bool fallback) const;
   std::string text(std::string_view name) const;
   std::string text(std::string_view name, std::string_view fallback) const;
-  /// The string as a file name; a relative one starts from the folder of the file that holds the assignment.
+  /// The string as a file name. A relative one is looked for beside the main input file, then beside the included
+  /// file that names it, then in the current folder.
   std::filesystem::path path(std::string_view name) const;
 
   /// The lower-case name of the option, whether given by name or by number. For an integer variable that also has
@@ -103,7 +105,7 @@ class Input {
   std::string option(std::string_view name) const;
   std::string option(std::string_view name, std::string_view fallback) const;
   /// The lower-case names in a sum of options, in order. Empty if there is no value and no default. Options that are
-  /// accepted without effect are left out.
+  /// accepted without effect are left out. Of a block, those in its first column.
   std::vector<std::string> options(std::string_view name) const;
 
   /// Nothing if the variable is not set, or if it may be a value or a block and is given as a value.
