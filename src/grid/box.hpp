@@ -1,9 +1,11 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "basic/units.hpp"
@@ -13,10 +15,14 @@
 namespace cuttle {
 
 class Input;
+class PointBins;
 
 /// The region that the states live in. Points on its surface are inside.
 struct Box {
   enum class Shape { sphere, cylinder, minimum, parallelepiped, user_defined };
+
+  /// A point this little outside the surface is on it.
+  static constexpr double tolerance = 1e-12;
 
   Shape shape = Shape::sphere;
   /// Of the sphere, of the cylinder (whose axis is x), or of each sphere of the minimum box.
@@ -26,6 +32,8 @@ struct Box {
   Vec3 centre;
   /// The centres of the minimum box's spheres.
   std::vector<Vec3> sites;
+  /// Speeds up the search among many sites. May be null.
+  std::shared_ptr<const PointBins> site_bins;
   /// The condition of a user-defined box.
   std::function<bool(Vec3)> condition;
   /// The cell of a crystal. Its box is a parallelepiped that contains every point.
@@ -38,6 +46,9 @@ struct Box {
   /// The lines under "Simulation Box:" in static/info, each with its newline.
   std::string describe(const OutputUnits& units) const;
 };
+
+/// Reads a variable that is one number for all three axes, or a block with one for each.
+Vec3 read_per_axis(const Input& input, std::string_view name);
 
 /// Reads BoxShape and the sizes that go with it.
 Box read_box(const Input& input, std::span<const Vec3> atoms, const std::optional<Basis>& cell);

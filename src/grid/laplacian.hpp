@@ -15,10 +15,14 @@ struct Arm {
 
 /// The Laplacian as the sum over arms of weight x (second difference along the direction, with unit step).
 ///
-/// The three axes come first, in order, even if a weight is zero. A skewed mesh adds up to three face diagonals, the
-/// shorter one of each plane (Natan et al., Phys. Rev. B 78, 075109). With d the Cartesian vector of an arm, the sum of
-/// weight d d^T is the unit matrix, so the sum of weight x d x (first difference along the arm) is a gradient that has
-/// the Laplacian's symmetry.
+/// The three axes come first, in order, even if a weight is zero. A skewed mesh adds up to three diagonals, towards the
+/// nearest points (Natan et al., Phys. Rev. B 78, 075109): of faces as a rule, but of the body in a body-centred cell.
+/// With d the Cartesian vector of an arm, the sum of weight d d^T is the unit matrix, so the sum of
+/// weight x d x (first difference along the arm) is a gradient that has the Laplacian's symmetry.
 std::vector<Arm> laplacian_arms(const Basis& steps);
+
+/// False if the steps are so skewed that this Laplacian gives a rapid wave far too little kinetic energy, which would
+/// put false states among the true ones.
+bool resists_all_waves(const Basis& steps);
 
 }  // namespace cuttle

@@ -3,24 +3,11 @@
 #include <span>
 #include <vector>
 
+#include "hamiltonian/smearing.hpp"
+
 namespace cuttle {
 
 class Input;
-
-/// The occupation of a level as a function of x = (Fermi energy - eigenvalue) / width.
-struct Smearing {
-  enum class Function { semiconducting, fermi_dirac, cold, methfessel_paxton, spline };
-
-  Function function = Function::semiconducting;
-  double width = 0;
-  /// Of the Methfessel-Paxton function.
-  int order = 1;
-
-  /// From 0 at x = -infinity to 1 at infinity.
-  double step(double x) const;
-  /// Minus the integral of t step'(t) up to x.
-  double entropy(double x) const;
-};
 
 struct Occupations {
   /// values[block * states + state], with block = k * spins + spin: from 0 to 2 / spins, without the k-point's weight.
@@ -49,6 +36,7 @@ struct Electrons {
   bool depends_on_k() const;
 
   /// Takes eigenvalues[block * states + state], rising within each block, and the weight of each k-point.
+  /// Without smearing, levels within 1e-6 of the highest occupied one share its electrons equally.
   Occupations fill(std::span<const double> eigenvalues, std::span<const double> k_weights) const;
   /// Occupations before any eigenvalue is known: the fixed ones, or the lowest states of each of `k_count` points.
   std::vector<double> initial(int k_count) const;
@@ -58,7 +46,8 @@ struct Electrons {
 Electrons read_electrons(const Input& input, double valence_charge, std::span<const double> k_weights);
 
 /// For each atom, the up less the down electrons of the first density (GuessMagnetDensity), at most its valence charge
-/// in size. Takes that charge for each atom. All zero if the spin is not polarised.
-std::vector<double> read_initial_moments(const Input& input, std::span<const double> charges);
+/// in size. Takes that charge and the atomic number (0 if none) of each atom. All zero if the spin is not polarised.
+std::vector<double> read_initial_moments(const Input& input, std::span<const double> charges,
+                                         std::span<const int> atomic_numbers);
 
 }  // namespace cuttle

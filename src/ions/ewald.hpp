@@ -8,9 +8,6 @@
 
 namespace cuttle {
 
-/// The width of the Gaussian charge that carries the long-range part of an ion's potential in a crystal.
-inline constexpr double ion_gaussian_width = 0.625;
-
 struct IonInteraction {
   double energy = 0;
   std::vector<Vec3> forces;
@@ -21,7 +18,7 @@ struct IonInteraction {
 IonInteraction ewald_sum(std::span<const Vec3> positions, std::span<const double> charges, const Basis& cell);
 
 /// Octopus's "Ion-ion" energy, with its forces. For a molecule it is the Coulomb sum over pairs. For a crystal it is
-/// the Ewald sum plus 2 pi width^2 (sum Z)^2 / volume, which makes up for the mean potential of the Gaussian charges.
+/// the Ewald sum plus 2 pi (ion_charge_width sum Z)^2 / volume, for the mean potential of the Gaussian charges.
 IonInteraction ion_interaction(std::span<const Vec3> positions, std::span<const double> charges,
                                const std::optional<Basis>& cell);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "basic/vec3.hpp"
@@ -9,6 +10,7 @@ namespace cuttle {
 
 class Input;
 class Symmetries;
+struct SymmetryOperation;
 
 struct KPoint {
   /// In units of the reciprocal vectors, and in 1/bohr.
@@ -24,6 +26,8 @@ struct KPoints {
   Int3 grid{1, 1, 1};
   /// The number of points before the reduction by symmetry.
   int full_count = 1;
+  /// Whether time reversal took part in that reduction, which makes it wrong under a vector potential.
+  bool reduced_by_time_reversal = false;
   /// The last path_coordinates.size() points are the path. The coordinate runs from 0 to 1.
   std::vector<double> path_coordinates;
 
@@ -36,6 +40,9 @@ struct KPoints {
 
 /// A molecule (no cell) gets the zone centre. The grid is reduced only if KPointsUseSymmetries says so.
 KPoints read_kpoints(const Input& input, const std::optional<Basis>& cell, const Symmetries& symmetries);
+
+/// For each operation, whether it maps the points of KPointsGrid onto themselves.
+std::vector<bool> preserve_kpoint_grid(const Input& input, std::span<const SymmetryOperation> operations);
 
 /// The points that need solving when there is no vector potential, so that k and -k have conjugate states.
 struct DistinctKPoints {

@@ -18,6 +18,8 @@ struct SymmetryOperation {
   Vec3 translation;
   /// The rows of the rotation in Cartesian coordinates: a vector v becomes project(cartesian, v).
   Basis cartesian{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+
+  Basis rows() const { return {to_vec3(rotation[0]), to_vec3(rotation[1]), to_vec3(rotation[2])}; }
 };
 
 /// Sets of mesh points that symmetry makes equal. Orbit o is points[starts[o]] up to points[starts[o + 1]], and each
@@ -26,7 +28,8 @@ struct Orbits {
   std::vector<int> starts, points;
 };
 
-/// The operations that map the crystal, its mesh and the Laplacian's stencil onto themselves. They form a group.
+/// The operations that map the crystal, its mesh, the Laplacian's stencil and the grid of k-points onto themselves.
+/// They form a group. In a supercell, only those without a translation are kept.
 class Symmetries {
  public:
   /// The identity alone.
@@ -48,9 +51,9 @@ class Symmetries {
   const std::string& schoenflies() const { return schoenflies_; }
 
   Orbits orbits(const Mesh& mesh) const;
-  /// Symmetrises one vector for each atom, such as the forces.
+  /// Symmetrises one vector for each atom, such as the forces, if in_use().
   void symmetrize(std::span<Vec3> vectors) const;
-  /// Symmetrises a vector of the whole crystal, such as the current.
+  /// Symmetrises a vector of the whole crystal, such as the current, if in_use().
   Vec3 symmetrize(Vec3 vector) const;
   /// Whether every operation leaves this direction alone, as it must that of a field or a kick.
   bool preserves(Vec3 direction) const;

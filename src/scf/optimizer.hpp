@@ -24,6 +24,8 @@ struct OptimizerSettings {
   std::vector<double> masses;
   /// Whether FIRE moves by velocity Verlet rather than by Euler's rule.
   bool verlet = true;
+  /// Whether the mean position of the atoms stays where it is.
+  bool hold_centre = false;
   /// For each atom and axis, whether the coordinate stays as it is.
   std::vector<std::array<bool, 3>> fixed;
 };
@@ -70,6 +72,9 @@ class Optimizer {
   Vectors fire(const Vectors& forces);
   Vectors descend(double energy, const Vectors& forces);
   Vectors newton_move() const;
+  void learn(const Vectors& move, const Vectors& forces);
+  /// Takes out what the constraints forbid.
+  Vectors allowed(Vectors vectors) const;
 
   OptimizerSettings settings_;
   Vectors positions_;
@@ -79,7 +84,7 @@ class Optimizer {
   double step_;
   // FIRE
   Vectors velocities_;
-  double mixing_;
+  double mixing_, last_step_ = 0;
   int downhill_steps_ = 0;
   // The last accepted geometry. Empty before the first.
   Vectors base_positions_, base_forces_;

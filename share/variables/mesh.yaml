@@ -1,0 +1,71 @@
+BoxShape:
+  section: Mesh
+  type: option
+  default_text: minimum, or parallelepiped for a crystal
+  options:
+    sphere: {value: 1, text: A sphere of `Radius`.}
+    cylinder: {value: 2, text: A cylinder of `Radius` round the x axis that reaches `Xlength` each way.}
+    minimum: {value: 3, text: A sphere of `Radius` round each atom.}
+    parallelepiped: {value: 4, text: "A cuboid that reaches `Lsize` each way, or the cell of a crystal."}
+    user_defined: {value: 77, text: The part of that cuboid where `BoxShapeUsDef` holds.}
+  refused_options: {box_image: 5, box_cgal: 6}
+  text: The region that the grid fills. Points on its surface are inside. In a molecule, the states are zero outside.
+
+Radius:
+  section: Mesh
+  type: real
+  range: (0, 1e6]
+  text: The radius in bohr of a sphere, of a cylinder, or of each sphere of the minimum box.
+
+Xlength:
+  section: Mesh
+  type: real
+  default_text: the radius
+  range: (0, 1e6]
+  text: Half the length of a cylinder, in bohr.
+
+Lsize:
+  section: Mesh
+  type: real
+  or_block: true
+  range: (0, 1e6]
+  text: >
+    Half the side of a parallelepiped, in bohr. A block gives one for each axis. In a crystal it counts only if there
+    is no `LatticeParameters`.
+
+BoxShapeUsDef:
+  section: Mesh
+  type: string
+  text: The condition in x, y, z and r that holds inside a user-defined box, such as `"(r < 8) && (z > -2)"`.
+
+BoxCenter:
+  section: Mesh
+  type: real
+  or_block: true
+  default_text: the origin
+  range: "[-1e6, 1e6]"
+  text: A block with the centre of the box, in bohr. The minimum box and the cell of a crystal cannot be moved.
+
+Spacing:
+  section: Mesh
+  type: real
+  or_block: true
+  range: (0, inf)
+  text: >
+    The distance between grid points, in bohr. A block gives one for each axis. In a crystal it is adjusted to the
+    nearest value that divides the cell's edge. The box that bounds the grid may have up to 2^31 points.
+
+DerivativesOrder:
+  section: Mesh
+  type: integer
+  default: 4
+  range: "[1, 12]"
+  text: The neighbours each way in a finite difference. The error falls as the spacing to twice this power.
+
+DerivativesStencil:
+  section: Mesh
+  type: option
+  default: stencil_star
+  options: {stencil_star: 1, stencil_stargeneral: 5}
+  refused_options: {stencil_variational: 2, stencil_cube: 3, stencil_starplus: 4}
+  text: Both options give the star along the axes, with diagonal arms added where the cell is skewed.

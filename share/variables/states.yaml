@@ -1,0 +1,90 @@
+SpinComponents:
+  section: States
+  type: option
+  default: unpolarized
+  options:
+    unpolarized: {value: 1, text: Each state holds two electrons.}
+    spin_polarized: {value: 2, text: Up and down electrons have states of their own.}
+    polarized: 2
+  refused_options: {spinors: 3, non_collinear: 3}
+  text: How spin is treated.
+
+ExcessCharge:
+  section: States
+  type: real
+  default: 0
+  text: The net charge of the system. A positive value takes electrons away.
+
+ExtraStates:
+  section: States
+  type: integer
+  default: 0
+  range: "[0, 1000000]"
+  text: States beyond half the number of electrons, for each k-point and spin. Smearing and magnetism need some.
+
+ExtraStatesInPercent:
+  section: States
+  type: real
+  default: 0
+  range: "[0, inf)"
+  text: In place of `ExtraStates`, the extra states as a percentage of the others, rounded up.
+
+TotalStates:
+  section: States
+  type: integer
+  default: 0
+  range: "[0, 1000000]"
+  text: In place of `ExtraStates`, the number of states for each k-point and spin. 0 gives as few as hold the electrons.
+
+Occupations:
+  section: States
+  type: block
+  text: >
+    Fixed occupations, in place of smearing: a column for each state, and a row for each spin (up first) or for each
+    k-point and spin. Short rows stand for the top of the occupied states: as many lower ones are full as the number of
+    electrons calls for, and higher ones are empty.
+
+SmearingFunction:
+  section: States
+  type: option
+  default: semiconducting
+  options:
+    semiconducting: {value: 1, text: The lowest states are full. Levels within 1e-6 Ha of the highest share its electrons.}
+    fermi_dirac: {value: 2, text: The occupations at a temperature of `Smearing`.}
+    cold_smearing: {value: 3, text: The function of Marzari and Vanderbilt.}
+    methfessel_paxton: {value: 4, text: Hermite polynomials up to `SmearingMPOrder`.}
+    spline_smearing: {value: 5, text: Two Gaussian tails joined at the Fermi energy.}
+  text: How the states are filled. A metal needs a smooth function, and `ExtraStates`.
+
+Smearing:
+  section: States
+  type: real
+  default: 0.1*eV
+  range: "[0, 1000]"
+  old_names: [ElectronicTemperature]
+  text: The width of `SmearingFunction`, in Ha.
+
+SmearingMPOrder:
+  section: States
+  type: integer
+  default: 1
+  range: "[0, 10]"
+  text: The order of the Methfessel-Paxton function. 0 gives Gaussian smearing.
+
+GuessMagnetDensity:
+  section: States
+  type: option
+  default: ferromagnetic
+  options:
+    paramagnetic: {value: 1, text: No atom has a moment.}
+    ferromagnetic: {value: 2, text: "Each atom has the moment of Hund's rule, pointing up."}
+    random: {value: 3, text: "The same moments, each up or down by chance."}
+    user_defined: {value: 77, text: The moments of `AtomsMagnetDirection`.}
+  text: The magnetisation that a spin-polarised ground state starts from.
+
+AtomsMagnetDirection:
+  section: States
+  type: block
+  text: >
+    For `GuessMagnetDensity = user_defined`, a row for each atom with its up less its down electrons. A value beyond the
+    atom's valence is cut to it.

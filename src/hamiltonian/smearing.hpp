@@ -1,0 +1,20 @@
+#pragma once
+
+namespace cuttle {
+
+/// The occupation of a level as a function of x = (Fermi energy - eigenvalue) / width.
+struct Smearing {
+  enum class Function { semiconducting, fermi_dirac, cold, methfessel_paxton, spline };
+
+  Function function = Function::semiconducting;
+  double width = 0;
+  /// Of the Methfessel-Paxton function.
+  int order = 1;
+
+  /// From 0 at x = -infinity to 1 at infinity.
+  double step(double x) const;
+  /// Minus the integral of t step'(t) up to x.
+  double entropy(double x) const;
+};
+
+}  // namespace cuttle

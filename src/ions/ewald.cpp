@@ -1,0 +1,173 @@
+#include "ions/ewald.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+
+#include "grid/point_bins.hpp"
+#include "ions/species.hpp"
+
+namespace cuttle {
+namespace {
+
+/// Both of Ewald's sums end where their Gaussian is exp(-ewald_range^2).
+constexpr double ewald_range = 5.2;
+/// Below this many atoms, threads cost more than they save.
+constexpr int atoms_for_threads = 64;
+
+/// Sums over pairs. `for_partners(i, add)` calls add(j, potential, -gradient) for each unit charge that acts on atom i.
+template <class ForPartners>
+IonInteraction sum_over_pairs(std::span<const double> charges, const ForPartners& for_partners) {
+  const int count = static_cast<int>(charges.size());
+  std::vector<double> energies(count);
+  std::vector<Vec3> forces(count);
+#pragma omp parallel for schedule(static) if (count >= atoms_for_threads)
+  for (int i = 0; i < count; ++i) {
+    double potential = 0;
+    Vec3 field;
+    for_partners(i, [&](int j, double unit_potential, Vec3 unit_field) {
+      potential += charges[j] * unit_potential;
+      field += charges[j] * unit_field;
+    });
+    energies[i] = charges[i] * potential / 2;
+    forces[i] = charges[i] * field;
+  }
+  return {std::accumulate(energies.begin(), energies.end(), 0.0), forces};
+}
+
+/// Closer than this are only an atom and itself, or a species with no charge.
+constexpr double same_spot = 1e-6;
+
+IonInteraction coulomb_sum(std::span<const Vec3> positions, std::span<const double> charges) {
+  return sum_over_pairs(charges, [&](int i, const auto& add) {
+    for (int j = 0; j < std::ssize(positions); ++j) {
+      const Vec3 d = positions[i] - positions[j];
+      if (const double r = norm(d); r > same_spot) add(j, 1 / r, 1 / (r * r * r) * d);
+    }
+  });
+}
+
+IonInteraction screened_sum(std::span<const Vec3> positions, std::span<const double> charges, const Basis& cell,
+                            double alpha) {
+  const PointBins bins(positions, ewald_range / alpha, cell);
+  return sum_over_pairs(charges, [&](int i, const auto& add) {
+    bins.for_each_near(positions[i], [&](int j, Vec3 d) {
+      const double r = norm(d);
+      if (r <= same_spot) return;
+      const double potential = std::erfc(alpha * r) / r;
+      add(j, potential, (potential + 2 * alpha / std::sqrt(pi) * std::exp(-alpha * alpha * r * r)) / (r * r) * d);
+    });
+  });
+}
+
+/// The sum over reciprocal vectors G = h b0 + k b1 + l b2. exp(i G r) is the product of one factor for each axis.
+class ReciprocalSum {
+ public:
+  ReciprocalSum(std::span<const Vec3> positions, std::span<const double> charges, const Basis& cell, double alpha)
+      : charges_(charges), count_(std::ssize(charges)), alpha_(alpha), volume_(std::abs(determinant(cell))) {
+    for (int axis = 0; axis < 3; ++axis) {
+      b_[axis] = 2 * pi * dual(cell)[axis];
+      top_[axis] = static_cast<int>(cutoff() * norm(cell[axis]) / (2 * pi));
+      cosines_[axis].resize((2 * top_[axis] + 1) * count_);
+      sines_[axis].resize(cosines_[axis].size());
+      for (long i = 0; i < count_; ++i) {
+        const Complex step = std::polar(1.0, dot(b_[axis], positions[i]));
+        Complex phase = 1;
+        for (int m = 0; m <= top_[axis]; ++m, phase *= step) {
+          cosines_[axis][at(axis, m) + i] = cosines_[axis][at(axis, -m) + i] = phase.real();
+          sines_[axis][at(axis, -m) + i] = -phase.imag();
+          sines_[axis][at(axis, m) + i] = phase.imag();
+        }
+      }
+    }
+  }
+
+  /// Adds every `stride`th line of fixed (h, k), from the `first`. G and -G give the same, so half the lines will do.
+  void add_lines(int first, int stride, IonInteraction& sum) const {
+    const int width = 2 * top_[1] + 1;
+    for (int line = top_[1] + first; line < (top_[0] + 1) * width; line += stride)
+      add_line(line / width, line % width - top_[1], sum);
+  }
+
+ private:
+  double cutoff() const { return 2 * alpha_ * ewald_range; }
+  long at(int axis, int m) const { return (m + top_[axis]) * count_; }
+
+  void add_line(int h, int k, IonInteraction& sum) const {
+    // For each atom: Z exp(i (h b0 + k b1) r), and the sums over l of its force's factor of G, and of l times that.
+    std::vector<double> scratch(4 * count_);
+    double *re = scratch.data(), *im = re + count_, *push = im + count_, *push_l = push + count_;
+    for (long i = 0; i < count_; ++i) {
+      const Complex phase = charges_[i] * Complex(cosines_[0][at(0, h) + i], sines_[0][at(0, h) + i]) *
+                            Complex(cosines_[1][at(1, k) + i], sines_[1][at(1, k) + i]);
+      re[i] = phase.real();
+      im[i] = phase.imag();
+    }
+    const Vec3 base = h * b_[0] + k * b_[1];
+    for (int l = h == 0 && k == 0 ? 1 : -top_[2]; l <= top_[2]; ++l) {
+      const double g2 = dot(base + l * b_[2], base + l * b_[2]);
+      if (g2 > cutoff() * cutoff()) continue;
+      const double *c = &cosines_[2][at(2, l)], *s = &sines_[2][at(2, l)];
+      double total_re = 0, total_im = 0;
+#pragma omp simd reduction(+ : total_re, total_im)
+      for (long i = 0; i < count_; ++i) {
+        total_re += re[i] * c[i] - im[i] * s[i];
+        total_im += re[i] * s[i] + im[i] * c[i];
+      }
+      const double weight = 4 * pi / (volume_ * g2) * std::exp(-g2 / (4 * alpha_ * alpha_));
+      sum.energy += weight * (total_re * total_re + total_im * total_im);
+#pragma omp simd
+      for (long i = 0; i < count_; ++i) {
+        const double p = (re[i] * s[i] + im[i] * c[i]) * total_re - (re[i] * c[i] - im[i] * s[i]) * total_im;
+        push[i] += 2 * weight * p;
+        push_l[i] += 2 * weight * l * p;
+      }
+    }
+    for (long i = 0; i < count_; ++i) sum.forces[i] += push[i] * base + push_l[i] * b_[2];
+  }
+
+  std::span<const double> charges_;
+  long count_;
+  double alpha_, volume_;
+  Basis b_;
+  Int3 top_{};
+  std::array<std::vector<double>, 3> cosines_, sines_;
+};
+
+}  // namespace
+
+IonInteraction ewald_sum(std::span<const Vec3> positions, std::span<const double> charges, const Basis& cell) {
+  if (positions.empty()) return {};
+  const double volume = std::abs(determinant(cell));
+  // This splitting makes the two sums about equally dear.
+  const double alpha = 3.3 * std::pow(positions.size() / (volume * volume), 1.0 / 6);
+  IonInteraction total = screened_sum(positions, charges, cell, alpha);
+
+  // A fixed number of parts makes the rounding independent of the threads.
+  constexpr int part_count = 32;
+  const ReciprocalSum reciprocal(positions, charges, cell, alpha);
+  std::vector<IonInteraction> parts(part_count, {0, std::vector<Vec3>(positions.size())});
+#pragma omp parallel for schedule(dynamic) if (std::ssize(positions) >= atoms_for_threads)
+  for (int part = 0; part < part_count; ++part) reciprocal.add_lines(part, part_count, parts[part]);
+  for (const IonInteraction& part : parts) {
+    total.energy += part.energy;
+    for (std::size_t i = 0; i < positions.size(); ++i) total.forces[i] += part.forces[i];
+  }
+
+  const double net = std::accumulate(charges.begin(), charges.end(), 0.0);
+  const double squares = std::inner_product(charges.begin(), charges.end(), charges.begin(), 0.0);
+  total.energy -= alpha / std::sqrt(pi) * squares + pi * net * net / (2 * volume * alpha * alpha);
+  return total;
+}
+
+IonInteraction ion_interaction(std::span<const Vec3> positions, std::span<const double> charges,
+                               const std::optional<Basis>& cell) {
+  if (!cell) return coulomb_sum(positions, charges);
+  IonInteraction total = ewald_sum(positions, charges, *cell);
+  const double net = std::accumulate(charges.begin(), charges.end(), 0.0);
+  total.energy += 2 * pi * std::pow(ion_charge_width * net, 2) / std::abs(determinant(*cell));
+  return total;
+}
+
+}  // namespace cuttle

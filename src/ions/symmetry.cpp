@@ -1,0 +1,201 @@
+#include "ions/symmetry.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <utility>
+
+extern "C" {
+#include <spglib.h>
+}
+
+#include "basic/input.hpp"
+#include "grid/point_bins.hpp"
+#include "ions/kpoints.hpp"
+
+namespace cuttle {
+namespace {
+
+using Dataset = std::unique_ptr<SpglibDataset, decltype(&spg_free_dataset)>;
+
+/// Null if spglib finds no space group.
+Dataset find_space_group(const Structure& structure, const Basis& cell, std::span<const double> moments,
+                         double tolerance) {
+  double columns[3][3];
+  for (int i = 0; i < 3; ++i)
+    for (int j = 0; j < 3; ++j) columns[i][j] = cell[j][i];
+  const int count = static_cast<int>(structure.atoms.size());
+  const auto reduced = std::make_unique<double[][3]>(count);
+  std::vector<int> types(count);
+  std::map<std::pair<int, double>, int> kinds;
+  for (int i = 0; i < count; ++i) {
+    const Atom& atom = structure.atoms[i];
+    for (int axis = 0; axis < 3; ++axis) reduced[i][axis] = dot(dual(cell)[axis], atom.position);
+    types[i] = kinds.try_emplace({atom.species, moments.empty() ? 0 : moments[i]}, kinds.size()).first->second;
+  }
+  return {spg_get_dataset(columns, reduced.get(), types.data(), count, tolerance), &spg_free_dataset};
+}
+
+/// The rotation in steps of the mesh, by rows, if it takes points to points.
+std::optional<Basis> rotation_of_steps(const SymmetryOperation& operation, Int3 extent) {
+  Basis rows;
+  for (int i = 0; i < 3; ++i)
+    for (int j = 0; j < 3; ++j) {
+      if (operation.rotation[i][j] * extent[i] % extent[j] != 0) return {};
+      rows[i][j] = 1.0 * operation.rotation[i][j] * extent[i] / extent[j];
+    }
+  return rows;
+}
+
+/// The weights need no comparing: a set of arms has only one that gives the Laplacian.
+bool preserves_stencil(const SymmetryOperation& operation, Int3 extent, std::span<const Arm> arms) {
+  const std::optional<Basis> rows = rotation_of_steps(operation, extent);
+  if (!rows) return false;
+  // A lattice typed with few digits leaves traces of arms that the exact one lacks.
+  const double trace = 1e-5 * std::ranges::max(arms, {}, &Arm::weight).weight;
+  return std::ranges::all_of(arms, [&](const Arm& arm) {
+    const Vec3 image = project(*rows, to_vec3(arm.direction));
+    return std::abs(arm.weight) < trace || std::ranges::any_of(arms, [&](const Arm& other) {
+             return std::abs(other.weight) >= trace && cross(image, to_vec3(other.direction)) == Vec3{};
+           });
+  });
+}
+
+/// The operations whose translation is a whole number of steps, with the identity first.
+std::vector<SymmetryOperation> operations_on_mesh(const SpglibDataset& group, const Basis& cell, Int3 extent,
+                                                  double tolerance) {
+  const SymmetryOperation identity;
+  std::vector<SymmetryOperation> found{identity};
+  int pure_translations = 0;
+  for (int n = 0; n < group.n_operations; ++n) {
+    SymmetryOperation operation;
+    Vec3 miss;
+    for (int i = 0; i < 3; ++i) {
+      std::copy_n(group.rotations[n][i], 3, operation.rotation[i].begin());
+      const long steps = std::lround(group.translations[n][i] * extent[i]);
+      miss[i] = group.translations[n][i] - 1.0 * steps / extent[i];
+      operation.translation[i] = 1.0 * ((steps % extent[i] + extent[i]) % extent[i]) / extent[i];
+    }
+    for (int j = 0; j < 3; ++j) {
+      const Vec3 column = combine(cell, project(operation.rows(), project(dual(cell), identity.cartesian[j])));
+      for (int i = 0; i < 3; ++i) operation.cartesian[i][j] = column[i];
+    }
+    if (operation.rotation == identity.rotation) {
+      ++pure_translations;
+    } else if (norm(combine(cell, miss)) <= tolerance) {
+      found.push_back(operation);
+    }
+  }
+  if (pure_translations > 1) std::erase_if(found, [](const auto& op) { return op.translation != Vec3{}; });
+  return found;
+}
+
+bool leaves_alone(const SymmetryOperation& operation, Vec3 direction) {
+  return norm(project(operation.cartesian, direction) - direction) <= 1e-5 * norm(direction);
+}
+
+std::vector<std::vector<int>> images_of_atoms(const Input& input, const Structure& structure, const Basis& cell,
+                                              std::span<const SymmetryOperation> operations, double tolerance) {
+  const std::vector<Vec3> positions = structure.positions();
+  const PointBins bins(positions, 5 * tolerance, cell);
+  std::vector<std::vector<int>> images;
+  for (const SymmetryOperation& operation : operations) {
+    std::vector<int>& image = images.emplace_back();
+    for (const Atom& atom : structure.atoms) {
+      const Vec3 r = project(operation.cartesian, atom.position) + combine(cell, operation.translation);
+      const bool found = bins.any_near(r, [&](int other, Vec3) {
+        if (structure.atoms[other].species != atom.species) return false;
+        image.push_back(other);
+        return true;
+      });
+      if (!found) input.fail("SymmetriesTolerance", "the crystal's symmetry is unclear at this value. Try another");
+    }
+  }
+  return images;
+}
+
+}  // namespace
+
+Symmetries::Symmetries(const Input& input, const Structure& structure, Int3 extent, std::span<const Arm> arms,
+                       std::span<const double> moments) {
+  const bool wanted = input.logical("KPointsUseSymmetries") || input.logical("SymmetrizeDensity");
+  if (!structure.cell) {
+    if (input.logical("SymmetrizeDensity")) input.fail("SymmetrizeDensity", "it is only supported in a crystal");
+    return;
+  }
+  if (!input.logical("SymmetriesCompute", wanted || structure.atoms.size() < 100)) return;
+  const Basis& cell = *structure.cell;
+  const double tolerance = input.real("SymmetriesTolerance");
+  const Dataset group = find_space_group(structure, cell, moments, tolerance);
+  if (!group && wanted) input.fail("SymmetriesTolerance", "spglib finds no space group at this value. Try another");
+  if (!group) return;
+  space_group_ = group->spacegroup_number;
+  international_ = group->international_symbol;
+  schoenflies_ = spg_get_spacegroup_type(group->hall_number).schoenflies;
+
+  Vec3 broken;
+  if (const auto block = input.block("SymmetryBreakDir")) {
+    if (block->rows() != 1 || block->columns(0) != 3) input.fail("SymmetryBreakDir", "expected one row of 3 numbers");
+    broken = block->vec3(0);
+  }
+  const std::vector<SymmetryOperation> found = operations_on_mesh(*group, cell, extent, tolerance);
+  const std::vector<bool> keeps_kpoints = preserve_kpoint_grid(input, found);
+  for (std::size_t i = 1; i < found.size(); ++i)
+    if (keeps_kpoints[i] && leaves_alone(found[i], broken) && preserves_stencil(found[i], extent, arms))
+      operations_.push_back(found[i]);
+
+  in_use_ = wanted && operations_.size() > 1;
+  if (in_use_) images_ = images_of_atoms(input, structure, cell, operations_, tolerance);
+}
+
+Orbits Symmetries::orbits(const Mesh& mesh) const {
+  const Int3 n = mesh.extent();
+  std::vector<std::pair<Basis, Vec3>> maps;  // of cells to cells
+  for (const SymmetryOperation& operation : operations_) {
+    const std::optional<Basis> rows = rotation_of_steps(operation, n);
+    if (!rows) throw std::logic_error("The symmetries were found for another mesh");
+    const Vec3 t = operation.translation, first = to_vec3(mesh.first());
+    const Vec3 steps{std::round(t.x * n[0]), std::round(t.y * n[1]), std::round(t.z * n[2])};
+    maps.emplace_back(*rows, project(*rows, first) + steps - first);
+  }
+
+  Orbits orbits{{0}, {}};
+  orbits.points.reserve(mesh.size());
+  std::vector<bool> placed(mesh.size());
+  for (long point = 0; point < mesh.size(); ++point) {
+    if (placed[point]) continue;
+    for (const auto& [rows, shift] : maps) {
+      const Vec3 c = project(rows, to_vec3(mesh.cell(point))) + shift;
+      const int image = mesh.point_at({static_cast<int>(c.x), static_cast<int>(c.y), static_cast<int>(c.z)});
+      if (!placed[image]) orbits.points.push_back(image);
+      placed[image] = true;
+    }
+    orbits.starts.push_back(static_cast<int>(orbits.points.size()));
+  }
+  return orbits;
+}
+
+void Symmetries::symmetrize(std::span<Vec3> vectors) const {
+  if (!in_use_) return;
+  std::vector<Vec3> mean(vectors.size());
+  for (std::size_t n = 0; n < operations_.size(); ++n)
+    for (std::size_t atom = 0; atom < vectors.size(); ++atom)
+      mean[images_[n][atom]] += project(operations_[n].cartesian, vectors[atom]) / operations_.size();
+  std::ranges::copy(mean, vectors.begin());
+}
+
+Vec3 Symmetries::symmetrize(Vec3 vector) const {
+  if (!in_use_) return vector;
+  Vec3 sum;
+  for (const SymmetryOperation& operation : operations_) sum += project(operation.cartesian, vector);
+  return sum / operations_.size();
+}
+
+bool Symmetries::preserves(Vec3 direction) const {
+  return std::ranges::all_of(operations_, [&](const auto& operation) { return leaves_alone(operation, direction); });
+}
+
+}  // namespace cuttle

@@ -1,0 +1,100 @@
+#include "ions/xyz.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "basic/text_file.hpp"
+#include "cuttle/error.hpp"
+#include "ions/elements.hpp"
+
+namespace cuttle {
+namespace {
+
+/// Goes through the text without listing its lines, of which a trajectory has millions.
+class XyzLines {
+ public:
+  XyzLines(std::string_view text, std::string_view name) : rest_(text), name_(name) {}
+
+  int number() const { return number_; }
+
+  std::string_view next() {
+    if (rest_.empty()) return {};
+    const std::string_view line = rest_.substr(0, rest_.find('\n'));
+    rest_.remove_prefix(std::min(line.size() + 1, rest_.size()));
+    ++number_;
+    return line;
+  }
+
+  /// The words of the next line that has any; none at the end of the text.
+  std::vector<std::string_view> next_words() {
+    while (!rest_.empty()) {
+      const std::string_view line = trim(next());
+      if (line.size() > 100'000) fail("the line is longer than the limit of 100,000 characters");
+      if (!line.empty()) return split_words(line);
+    }
+    return {};
+  }
+
+  [[noreturn]] void fail(const std::string& cause) const {
+    throw InputError(fmt::format("{}:{}: {}", name_, std::max(number_, 1), cause));
+  }
+
+ private:
+  std::string_view rest_, name_;
+  int number_ = 0;
+};
+
+/// An extended XYZ file may put its columns in another order.
+void check_xyz_columns(std::string_view comment, const XyzLines& lines) {
+  const std::string lower = to_lower(comment);
+  const auto start = lower.find("properties=");
+  if (start == std::string::npos || lower.find(":pos:r:3", start) == std::string::npos) return;
+  const std::string before = lower.substr(start, lower.find(":pos:r:3", start) - start);
+  if (std::count(before.begin(), before.end(), ':') != 2)
+    lines.fail("Properties must begin with the species and then the position");
+}
+
+XyzRow parse_xyz_row(const std::vector<std::string_view>& words, const XyzLines& lines) {
+  if (words.size() < 4) lines.fail("expected a species and three numbers");
+  XyzRow row{std::string(words[0]), {}, lines.number()};
+  if (const auto number = to_integer(words[0])) {
+    const auto element = find_element(static_cast<int>(std::clamp(*number, 0L, 999L)));
+    if (!element) lines.fail(fmt::format("no element has the atomic number {}", *number));
+    row.label = element->symbol;
+  }
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto value = to_real(words[axis + 1]);
+    if (!value) lines.fail(fmt::format("'{}' is not a finite number", words[axis + 1].substr(0, 40)));
+    row.vector[axis] = *value;
+  }
+  return row;
+}
+
+}  // namespace
+
+std::vector<XyzRow> parse_xyz(std::string_view text, std::string_view name) {
+  XyzLines lines(text, name);
+  const auto head = lines.next_words();
+  const long count = head.empty() ? 0 : to_integer(head[0]).value_or(0);
+  if (count < 1) lines.fail("an XYZ file must begin with the number of atoms");
+  if (count > max_atoms) lines.fail(fmt::format("{} atoms are over the limit of {}", count, max_atoms));
+  check_xyz_columns(lines.next(), lines);
+
+  const auto starts_frame = [](const auto& words) { return words.size() == 1 && to_integer(words[0]); };
+  std::vector<XyzRow> rows;
+  while (std::ssize(rows) < count) {
+    const auto words = lines.next_words();
+    if (words.empty() || starts_frame(words))
+      lines.fail(fmt::format("wrong atom count: the file announces {} atoms, but {} follow its comment line", count,
+                             rows.size()));
+    rows.push_back(parse_xyz_row(words, lines));
+  }
+  const auto after = lines.next_words();
+  if (after.size() >= 4 && to_real(after[1]) && to_real(after[2]) && to_real(after[3]))
+    lines.fail(fmt::format("wrong atom count: the file announces {} atoms, but more follow", count));
+  return rows;
+}
+
+}  // namespace cuttle
