@@ -14,7 +14,7 @@ TDExternalFields:
         vector_potential | px | py | pz | omega | "envelope" | "phase"
         scalar_potential | "formula"    | omega | "envelope" | "phase"
 
-    The field is Re[p f(t) exp(i (omega t + phi(t)))]. The polarisation p may be complex, and is not normalised.
+    The field is Re[p f(t) exp(i (omega t + phi(t)))]. The polarisation p may be complex, and is normalised.
     The envelope f and the optional phase phi are names of rows of `TDFunctions`.
 
 TDFunctions:
@@ -31,7 +31,7 @@ TDFunctions:
       text: "`A | tau | t0 | ramp`. A for a time tau centred on t0, with a linear ramp before and after."
     tdf_from_file:
       value: 10006
-      text: "`\"file\"`. A cubic spline through rows of time and value, and zero outside them."
+      text: "`\"file\"`. A cubic spline through the first two columns, time and value, and zero outside them."
     tdf_from_expr: {value: 10008, text: "`\"formula\"`. The real part of a formula in t."}
   text: Functions of time for `TDExternalFields`. A row is `"name" | kind | parameters`.
 
