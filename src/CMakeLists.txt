@@ -3,4 +3,4 @@ cuttle_module(ions cuttle_grid pugixml::pugixml PkgConfig::OPENBLAS ${SPGLIB_LIB
 cuttle_module(hamiltonian cuttle_grid cuttle_ions PkgConfig::LIBXC)
 cuttle_module(scf cuttle_hamiltonian)
 cuttle_module(td cuttle_hamiltonian)
-cuttle_module(io cuttle_ions cuttle_grid PkgConfig::HDF5 yaml-cpp)
+cuttle_module(io cuttle_ions cuttle_grid PkgConfig::HDF5 ZLIB::ZLIB yaml-cpp)

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -14,6 +15,8 @@
 
 /// Checkpoints, in folders such as restart/gs. docs/checkpoints.md gives the format.
 namespace cuttle {
+
+class File;
 
 /// What a checkpoint belongs to, as names and texts, such as {"spacing", "0.3 0.3 0.3"}. A name has no '/'.
 using Identity = std::vector<std::pair<std::string, std::string>>;
@@ -56,7 +59,7 @@ void write_checkpoint(const std::filesystem::path& folder, const Communicator& r
 /// tables, so that it cannot be resumed from the checkpoint of an earlier run.
 void remove_checkpoints(const std::filesystem::path& folder, const Communicator& ranks);
 
-/// A checkpoint of which every byte has been verified.
+/// A checkpoint of which every byte has been verified. It stays readable when newer ones replace it.
 class Checkpoint {
  public:
   /// The newest whole checkpoint of the folder, with a warning if a newer one is damaged; nothing if there is none.
@@ -77,9 +80,10 @@ class Checkpoint {
   void read_states(const StatesBox& box, const StatesTransfer& take, std::span<double> staging = {}) const;
 
  private:
-  explicit Checkpoint(std::filesystem::path path);
+  Checkpoint(std::filesystem::path path, std::shared_ptr<const File> file);
 
   std::filesystem::path path_;
+  std::shared_ptr<const File> file_;
   CheckpointContents contents_;
   long states_offset_ = 0;
 };

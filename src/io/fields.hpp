@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <span>
+#include <string>
 
 #include "grid/mesh.hpp"
 #include "io/geometry.hpp"
@@ -33,6 +34,9 @@ class FieldWriter {
 
  private:
   void write_field(Quantity quantity, const std::string& name, std::span<const double> values, double unit) const;
+  void write_spins(Quantity quantity, const std::string& name, std::span<const double> values, double unit) const;
+  void write_potentials(const FieldSet& fields) const;
+  void write_atoms(Quantity quantity, const std::string& name, std::span<const Vec3> forces) const;
 
   OutputFolder& folder_;
   std::filesystem::path directory_;

@@ -24,8 +24,8 @@ struct Geometry {
   double xyz_unit = units::angstrom;
 };
 
-/// An XYZ file. A cell and a total energy go on the comment line as in extended XYZ.
-std::string xyz_text(const Geometry& geometry, std::optional<double> energy = {});
+/// An XYZ file. A cell and a total energy go on the comment line, and forces in more columns, as in extended XYZ.
+std::string xyz_text(const Geometry& geometry, std::optional<double> energy = {}, std::span<const Vec3> forces = {});
 /// The structure part of an XSF file, in angstrom, with forces if any are given.
 std::string xsf_text(const Geometry& geometry, std::span<const Vec3> forces = {});
 

@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <optional>
-#include <span>
 #include <string>
 
 #include "io/output_folder.hpp"
@@ -18,14 +17,15 @@ class Table {
   Table(OutputFolder& folder, const std::filesystem::path& name, const std::string& header,
         std::optional<long> resume_after = {});
 
-  /// Throws NumericalError, and adds nothing, if a value is not finite.
-  void add(long step, std::span<const double> values);
+  /// Adds whole lines, each of which starts with its step.
+  void add(const std::string& lines) { waiting_ += lines; }
   /// `durable` also waits for the disk.
   void flush(bool durable = false);
 
  private:
   std::filesystem::path path_;
   std::string waiting_;
+  long size_ = 0;
 };
 
 }  // namespace cuttle

@@ -58,7 +58,7 @@ class TdTables {
   OutputUnits units_;
   TdRequest request_;
   TdLayout layout_;
-  EnergyReport energy_;
+  std::optional<EnergyReport> energy_;
   std::map<std::string, Table> tables_;
 };
 
