@@ -1,5 +1,5 @@
 cuttle_module(grid cuttle_accel PkgConfig::OPENBLAS)
-cuttle_module(ions cuttle_grid pugixml::pugixml PkgConfig::OPENBLAS ${SPGLIB_LIBRARY})
+cuttle_module(ions cuttle_grid pugixml::pugixml PkgConfig::OPENBLAS PkgConfig::LIBXC ${SPGLIB_LIBRARY})
 cuttle_module(hamiltonian cuttle_grid cuttle_ions PkgConfig::LIBXC)
 cuttle_module(scf cuttle_hamiltonian)
 cuttle_module(td cuttle_hamiltonian)

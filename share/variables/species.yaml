@@ -1,0 +1,77 @@
+Species:
+  section: Species
+  type: block
+  options:
+    species_pseudo: {value: -7, text: "A kind: a norm-conserving pseudopotential."}
+    species_user_defined: {value: -123, text: "A kind: a local potential given by `potential_formula`."}
+    file: {value: -10010, text: "The pseudopotential's file: UPF, psp8, PSF or HGH."}
+    set: {value: -10017, text: A set of pseudopotentials to use in place of `PseudopotentialSet`.}
+    lmax: {value: -10003, text: The highest channel of a semilocal potential to use.}
+    lloc: {value: -10004, text: The channel of a semilocal potential that becomes its local part.}
+    mass: {value: -10005, text: "The mass in amu. By default that of the element, or 1."}
+    valence: {value: -10006, text: "The electrons that a user-defined species brings, and its charge. By default 0."}
+    potential_formula: {value: -10012, text: "The potential in hartree, in terms of x, y, z and r from the atom."}
+  refused_options:
+    species_pspio: -110
+    species_charge_density: -125
+    species_jellium: -3
+    species_point: -3
+    species_jellium_slab: -4
+    species_full_delta: -127
+    species_full_anc: -130
+    species_full_gaussian: -124
+    species_from_file: -126
+    species_soft_coulomb: -128
+    species_jellium_charge_density: -129
+    jellium_radius: -10007
+    gaussian_width: -10008
+    softening: -10009
+    db_file: -10011
+    density_formula: -10013
+    thickness: -10014
+    volume: -10016
+    anc_a: -10022
+  ignored_options: {vdw_radius: -10015, hubbard_l: -10018, hubbard_u: -10019, hubbard_j: -10020, hubbard_alpha: -10021}
+  text: >-
+    Defines kinds of atom. Each row holds a name, a kind, and then pairs of a parameter and its value:
+    `"O" | species_pseudo | file | "O.upf" | mass | 18`. An element with no row takes its potential from
+    `PseudopotentialSet`.
+
+PseudopotentialSet:
+  section: Species
+  type: option
+  default: hgh_lda
+  options:
+    hgh_lda: {value: 3, text: "Hartwigsen, Goedecker and Hutter, LDA. Built in."}
+    hgh_lda_sc: {value: 31, text: The same with semicore states.}
+    standard: {value: 1, text: "Octopus's Troullier-Martins potentials, LDA."}
+    sg15: {value: 2, text: "Schlipf and Gygi, PBE."}
+    hscv_lda: {value: 4, text: "Hamann, Schlüter, Chiang and Vanderbilt, LDA, as UPF files."}
+    hscv_pbe: {value: 5, text: The same for PBE.}
+    pseudodojo_pbe: {value: 100, text: "PseudoDojo, PBE."}
+    pseudodojo_lda: {value: 103, text: "PseudoDojo, LDA."}
+    pseudodojo_pbesol: {value: 105, text: "PseudoDojo, PBEsol."}
+    none: {value: 0, text: Every species must be in the `Species` block.}
+  text: >-
+    The pseudopotentials of the elements that the `Species` block does not define. Sets other than `hgh_lda` are looked
+    for in the folders that the environment variable `CUTTLE_PSEUDO_PATH` lists. Octopus's default is `standard`.
+
+FilterPotentials:
+  section: Species
+  type: option
+  default: filter_ts
+  options:
+    filter_none: {value: 0, text: The potentials are sampled as they are.}
+    filter_ts: {value: 2, text: The mask method of Tafipolsky and Schmid.}
+    filter_bsb: {value: 3, text: "The Gaussian edges of Briggs, Sullivan and Bernholc."}
+  text: >-
+    Removes from pseudopotentials the short waves that the grid cannot hold, so that the energy depends less on where
+    the atoms lie between its points.
+
+SpeciesProjectorSphereThreshold:
+  section: Species
+  type: real
+  default: 0.001
+  range: (0, 1)
+  old_names: [SpecieProjectorSphereThreshold]
+  text: The projectors of a pseudopotential end where all of them have fallen below this value.

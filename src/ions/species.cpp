@@ -1,0 +1,153 @@
+#include "ions/species.hpp"
+
+#include <fmt/core.h>
+#include <lapacke.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <utility>
+
+#include "cuttle/error.hpp"
+#include "ions/filter.hpp"
+#include "ions/pseudo_atom.hpp"
+#include "ions/pseudopotential.hpp"
+#include "ions/radial_table.hpp"
+
+namespace cuttle {
+namespace {
+
+/// The distance over which a negligible tail is brought to zero.
+constexpr double tail_width = 0.5;
+
+/// The end of a local potential or a core density. What is left past 6 bohr counts only if it is well above the
+/// rounding errors that tabulated potentials have there.
+double local_tail_end(const RadialFunction& f, double level) {
+  const auto end = [&](double height) { return last_radius_above(f, 0, height) + tail_width; };
+  return std::min(std::max(std::min(end(level), 6.0), end(1e-5)), max_pseudo_radius);
+}
+
+RadialFunction local_for_grid(const RadialFunction& raw, double level, const PseudoSampling& sampling) {
+  const auto cut = [&](const RadialFunction& f) { return fade_out(f, local_tail_end(f, level), tail_width); };
+  RadialFunction f = cut(raw);
+  if (sampling.filter == PotentialFilter::none) return f;
+  return cut(filter_radial(f, 0, last_radius_above(f, 0, sampling.threshold), sampling.filter, sampling.spacing));
+}
+
+/// The sphere outside which all projectors are below the threshold.
+double projector_sphere(const std::vector<ProjectorChannel>& channels, double threshold) {
+  double radius = 0;
+  for (const ProjectorChannel& channel : channels) {
+    for (const RadialFunction& f : channel.f) radius = std::max(radius, last_radius_above(f, channel.l, threshold));
+  }
+  return radius;
+}
+
+/// Filters the projectors, and gives the radius of their sphere. Unfiltered ones are simply cut there, as in Octopus.
+double fit_projectors_to_grid(std::vector<ProjectorChannel>& channels, const PseudoSampling& sampling) {
+  const double core_radius = projector_sphere(channels, sampling.threshold);
+  if (sampling.filter == PotentialFilter::none || core_radius == 0) return core_radius;
+  for (ProjectorChannel& channel : channels) {
+    for (RadialFunction& f : channel.f) f = filter_radial(f, channel.l, core_radius, sampling.filter, sampling.spacing);
+  }
+  const double radius = std::min(projector_sphere(channels, sampling.threshold) + tail_width, max_pseudo_radius);
+  for (ProjectorChannel& channel : channels) {
+    for (RadialFunction& f : channel.f) f = fade_out(f, radius, tail_width);
+  }
+  return radius;
+}
+
+void add_diagonal_projectors(const ProjectorChannel& channel, double radius, std::vector<RadialProjector>& projectors) {
+  const int n = static_cast<int>(channel.f.size());
+  std::vector<double> vectors = channel.matrix, energies(n);
+  if (LAPACKE_dsyev(LAPACK_COL_MAJOR, 'V', 'U', n, vectors.data(), n, energies.data()) != 0) {
+    throw NumericalError("LAPACK could not diagonalise the matrix of a pseudopotential's projectors.");
+  }
+  const double negligible = 1e-13 * std::max(std::abs(energies.front()), std::abs(energies.back()));
+  for (int k = 0; k < n; ++k) {
+    if (std::abs(energies[k]) <= negligible) continue;
+    const auto combination = [&](double r) {
+      double sum = 0;
+      for (int i = 0; i < n; ++i) sum += vectors[k * n + i] * channel.f[i].value(r);
+      return sum;
+    };
+    projectors.push_back({channel.l, energies[k], RadialFunction::sample(combination, radius)});
+  }
+}
+
+RadialFunction starting_density(const Pseudopotential& ion) {
+  // Some files hold no density, or that of a highly charged ion.
+  const bool usable = std::abs(4 * pi * ion.atomic_density.moment(2) - ion.valence) <= 0.3 * ion.valence;
+  const RadialFunction whole = usable ? ion.atomic_density : solve_free_atom(ion).density;
+  const double end = std::min(last_radius_above(whole, 0, 1e-5) + 1, max_pseudo_radius);
+  const RadialFunction cut = RadialFunction::sample(
+      [&](double r) { return std::max(whole.value(r), 0.0) * smooth_step_down(r, end - 1, end); }, end, 0.01);
+  const double charge = 4 * pi * cut.moment(2);
+  if (!(charge > 0)) return {};
+  return RadialFunction::sample([&](double r) { return ion.valence / charge * cut.value(r); }, end, 0.01);
+}
+
+/// Catches damaged files whose numbers are finite, but whose sums and products would not be.
+void check_magnitudes(const Pseudopotential& ion) {
+  const auto check = [&](double value) {
+    if (!(std::abs(value) < 1e12))
+      throw InputError(ion.origin + ": the potential is far too large. Is the file damaged?");
+  };
+  const auto check_all = [&](const RadialFunction& f, int l) {
+    for (int i = 0; i < f.radius() * 250; ++i) check(f.value(i / 250.0) * whole_power(i / 250.0, l));
+  };
+  for (const RadialFunction* f : {&ion.short_range, &ion.core_density, &ion.atomic_density}) check_all(*f, 0);
+  for (const ProjectorChannel& channel : ion.channels) {
+    for (const RadialFunction& f : channel.f) check_all(f, channel.l);
+    for (const double entry : channel.matrix) check(entry);
+  }
+}
+
+/// A hash (FNV-1a) of the figures, rounded so that the last bits of a machine's arithmetic do not count.
+std::string figure_digest(const std::vector<double>& figures) {
+  std::uint32_t hash = 2166136261U;
+  for (const double figure : figures) {
+    const std::string text = std::isnan(figure) ? "nan" : fmt::format("{:.6e}", std::abs(figure) < 1e-9 ? 0 : figure);
+    for (const unsigned char c : text) hash = (hash ^ c) * 16777619U;
+  }
+  return fmt::format("{:08x}", hash);
+}
+
+}  // namespace
+
+Species::Species(std::string name, double mass, const Pseudopotential& pseudopotential, const PseudoSampling& sampling)
+    : name_(std::move(name)),
+      atomic_number_(pseudopotential.atomic_number),
+      valence_(pseudopotential.valence),
+      mass_(mass),
+      functional_(pseudopotential.functional) {
+  check_magnitudes(pseudopotential);
+  short_range_ = local_for_grid(pseudopotential.short_range, 3e-7, sampling);
+  core_density_ = local_for_grid(pseudopotential.core_density, 1e-8, sampling);
+  atomic_density_ = starting_density(pseudopotential);
+
+  std::vector<ProjectorChannel> channels = pseudopotential.channels;
+  const double radius = fit_projectors_to_grid(channels, sampling);
+  for (const ProjectorChannel& channel : channels) {
+    if (radius > 0) add_diagonal_projectors(channel, radius, projectors_);
+  }
+  if (!projectors_.empty()) projector_radius_ = radius;
+
+  std::vector<double> figures{valence_, short_range_.moment(0), short_range_.moment(2), core_density_.moment(0)};
+  for (const RadialProjector& p : projectors_) figures.push_back(p.energy * whole_power(p.f.moment(2 * p.l + 2), 2));
+  fingerprint_ = fmt::format("Z={} valence={} {}", atomic_number_, valence_, figure_digest(figures));
+}
+
+Species::Species(std::string name, double mass, double valence, std::function<double(Vec3)> potential)
+    : name_(std::move(name)), valence_(valence), mass_(mass), potential_(std::move(potential)) {
+  // Probes on a spiral, from 0.05 to 50 bohr.
+  std::vector<double> figures(200);
+  for (int i = 0; i < 200; ++i) {
+    const double z = std::cos(1.1 * i + 0.3), across = std::sqrt(1 - z * z);
+    figures[i] = potential_(0.05 * std::pow(1000, i / 199.0) *
+                            Vec3{across * std::cos(2.4 * i + 1), across * std::sin(2.4 * i + 1), z});
+  }
+  fingerprint_ = fmt::format("formula valence={} {}", valence_, figure_digest(figures));
+}
+
+}  // namespace cuttle

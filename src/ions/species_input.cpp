@@ -1,0 +1,202 @@
+// The Species block and the variables that go with it.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <cmath>
+#include <cstdlib>
+#include <filesystem>
+#include <initializer_list>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "basic/input.hpp"
+#include "basic/text_file.hpp"
+#include "basic/units.hpp"
+#include "ions/elements.hpp"
+#include "ions/harmonics.hpp"
+#include "ions/pseudo_sets.hpp"
+#include "ions/species.hpp"
+
+namespace cuttle {
+namespace {
+
+/// The element that a label starts with: Fe for "Fe", "fe2" and "Fe_up".
+std::optional<Element> element_of_label(std::string_view label) {
+  const auto end = std::ranges::find_if_not(label, [](unsigned char c) { return std::isalpha(c); });
+  return find_element(label.substr(0, end - label.begin()));
+}
+
+/// The row with this name, or else with this name in another letter case.
+std::optional<int> find_species_row(const Block& block, std::string_view name) {
+  std::optional<int> exact, similar;
+  for (int row = 0; row < block.rows(); ++row) {
+    const std::string label = block.text(row, 0);
+    if (label == name && exact) block.fail(row, fmt::format("the species '{}' is defined twice.", name));
+    if (label == name) exact = row;
+    if (!similar && to_lower(label) == to_lower(name)) similar = row;
+  }
+  return exact ? exact : similar;
+}
+
+/// A row of the block: the name, the kind, and pairs of a parameter and its value.
+struct SpeciesRow {
+  SpeciesRow(const Block& species, int index) : block(species), row(index), kind(species.option(index, 1)) {
+    if (!kind.starts_with("species_")) fail("the second column must be species_pseudo or species_user_defined.");
+    for (int column = 2; column < block.columns(row); column += 2) {
+      const std::string parameter = block.option(row, column);
+      if (parameter.starts_with("species_")) fail(fmt::format("{} is a kind of species, not a parameter.", parameter));
+      if (column + 1 == block.columns(row)) fail(fmt::format("the parameter {} has no value.", parameter));
+      if (!columns.emplace(parameter, column + 1).second) fail(fmt::format("{} is given twice.", parameter));
+    }
+  }
+
+  [[noreturn]] void fail(const std::string& cause) const { block.fail(row, cause); }
+  bool has(const std::string& parameter) const { return columns.contains(parameter); }
+  void forbid(std::initializer_list<const char*> parameters) const {
+    for (const char* parameter : parameters) {
+      if (has(parameter)) fail(fmt::format("{} does not apply to {}.", parameter, kind));
+    }
+  }
+
+  std::optional<double> real(const std::string& parameter) const {
+    if (!has(parameter)) return std::nullopt;
+    return block.real(row, columns.at(parameter));
+  }
+  std::optional<double> mass() const {
+    const std::optional<double> amu = real("mass");
+    if (!amu) return std::nullopt;
+    if (!(*amu > 0)) fail("the mass must be positive.");
+    return *amu * units::amu;
+  }
+  std::optional<int> angular_momentum(const std::string& parameter) const {
+    if (!has(parameter)) return std::nullopt;
+    const long l = block.integer(row, columns.at(parameter));
+    if (l < 0 || l > max_angular_momentum)
+      fail(fmt::format("{} must be from 0 to {}.", parameter, max_angular_momentum));
+    return static_cast<int>(l);
+  }
+
+  Block block;
+  int row;
+  std::string kind;
+  std::map<std::string, int> columns;  ///< of each parameter's value
+};
+
+Species read_user_defined(const SpeciesRow& row, const std::string& name, Log& log) {
+  row.forbid({"file", "set", "lmax", "lloc"});
+  if (!row.has("potential_formula")) row.fail("species_user_defined needs a potential_formula.");
+  const Formula formula = row.block.formula(row.row, row.columns.at("potential_formula"), {"x", "y", "z", "r"});
+  const auto value = [formula](Vec3 x) { return formula(std::array{x.x, x.y, x.z, norm(x)}); };
+  const Complex probe = value({0.37, 0.59, 0.83});
+  if (std::abs(probe.imag()) > 1e-12 * std::abs(probe)) row.fail("the potential_formula must be real.");
+  const double valence = row.real("valence").value_or(0);
+  log.info(fmt::format("Species {}: a formula, valence {}", name, valence));
+  return {name, row.mass().value_or(units::amu), valence, [value](Vec3 x) { return value(x).real(); }};
+}
+
+/// What the input asks of a pseudopotential.
+struct PseudoRequest {
+  std::optional<std::filesystem::path> file;
+  std::optional<std::string> set;
+  ChannelChoice choice;
+  std::optional<double> mass, valence;
+};
+
+PseudoRequest read_pseudo_request(const SpeciesRow& row) {
+  row.forbid({"potential_formula"});
+  if (row.has("file") && row.has("set")) row.fail("give a file or a set, not both.");
+  PseudoRequest request{
+      {}, {}, {row.angular_momentum("lmax"), row.angular_momentum("lloc")}, row.mass(), row.real("valence")};
+  if (row.has("file")) request.file = row.block.path(row.row, row.columns.at("file"));
+  if (row.has("set")) request.set = row.block.option(row.row, row.columns.at("set"), "PseudopotentialSet");
+  if (request.choice.lloc > request.choice.lmax.value_or(max_angular_momentum)) row.fail("lloc is larger than lmax.");
+  return request;
+}
+
+Pseudopotential load_requested(const PseudoRequest& request, const std::string& name, const std::string& default_set) {
+  if (request.file) return read_pseudopotential(*request.file, request.choice);
+  const std::optional<Element> element = element_of_label(name);
+  if (!element) throw InputError(fmt::format("'{}' is not an element. Give it a file in the Species block.", name));
+  const char* search_path = std::getenv("CUTTLE_PSEUDO_PATH");
+  return read_from_set(request.set.value_or(default_set), *element, request.choice, search_path ? search_path : "");
+}
+
+void warn_about_pseudo(const Input& input, const PseudoRequest& request, const std::string& name,
+                       const Pseudopotential& ion, Log& log) {
+  const auto warn = [&](const std::string& text) { log.warning(fmt::format("Species {}: {}", name, text)); };
+  for (const std::string& text : ion.warnings) warn(text);
+  if ((request.choice.lmax || request.choice.lloc) && !ion.from_semilocal) {
+    warn("lmax and lloc have no effect, since the potential comes with its projectors.");
+  }
+  if (request.valence && std::abs(*request.valence - ion.valence) > 1e-9) {
+    warn(fmt::format("the valence is the potential's own, {}, and not {}.", ion.valence, *request.valence));
+  }
+  if (const auto element = element_of_label(name); element && element->atomic_number != ion.atomic_number) {
+    warn(fmt::format("{} is a potential for atomic number {}.", ion.origin, ion.atomic_number));
+  }
+  if (ion.functional.empty() && !input.is_set("XCFunctional")) {
+    warn(fmt::format("the functional of {} is not recognised. Set XCFunctional.", ion.origin));
+  }
+}
+
+PseudoSampling read_pseudo_sampling(const Input& input, double spacing) {
+  const std::string filter = input.option("FilterPotentials");
+  return {filter == "filter_ts"    ? PotentialFilter::ts
+          : filter == "filter_bsb" ? PotentialFilter::bsb
+                                   : PotentialFilter::none,
+          spacing, input.real("SpeciesProjectorSphereThreshold")};
+}
+
+Species read_pseudo_species(const Input& input, const std::optional<SpeciesRow>& row, const std::string& name,
+                            double spacing, Log& log) {
+  const PseudoRequest request = row ? read_pseudo_request(*row) : PseudoRequest{};
+  const std::string default_set = input.option("PseudopotentialSet");
+  Pseudopotential ion;
+  try {
+    ion = load_requested(request, name, default_set);
+  } catch (const InputError& error) {
+    if (row) row->fail(error.what());
+    input.fail("PseudopotentialSet", error.what());
+  }
+
+  // The label tells an isotope from the file's element, and names the element if the file does not.
+  std::optional<Element> element = element_of_label(name);
+  if (element && ion.atomic_number == 0) ion.atomic_number = element->atomic_number;
+  if (!element || element->atomic_number != ion.atomic_number) element = find_element(ion.atomic_number);
+  const double mass = request.mass.value_or(element ? element->mass : 0);
+  if (mass == 0) input.fail("Species", fmt::format("the element of '{}' is unknown, so it needs a mass.", name));
+  warn_about_pseudo(input, request, name, ion, log);
+
+  Species species(name, mass, ion, read_pseudo_sampling(input, spacing));
+  int count = 0;
+  for (const RadialProjector& projector : species.projectors()) count += 2 * projector.l + 1;
+  log.info(fmt::format("Species {}: {} from {}, valence {}, {}{}", name, ion.format, ion.origin, ion.valence,
+                       count == 0 ? "local"
+                                  : fmt::format("{} projector{} within {:.2f} bohr", count, count == 1 ? "" : "s",
+                                                species.projector_radius()),
+                       species.core_density().empty() ? "" : ", core correction"));
+  return species;
+}
+
+}  // namespace
+
+bool is_known_species(const Input& input, std::string_view name) {
+  if (element_of_label(name)) return true;
+  const std::optional<Block> block = input.block("Species");
+  return block && find_species_row(*block, name);
+}
+
+Species read_species(const Input& input, std::string_view name, double largest_spacing, Log& log) {
+  std::optional<SpeciesRow> row;
+  if (const std::optional<Block> block = input.block("Species")) {
+    if (const std::optional<int> index = find_species_row(*block, name)) row.emplace(*block, *index);
+  }
+  if (row && row->kind == "species_user_defined") return read_user_defined(*row, std::string(name), log);
+  return read_pseudo_species(input, row, std::string(name), largest_spacing, log);
+}
+
+}  // namespace cuttle
