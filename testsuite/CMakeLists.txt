@@ -1,15 +1,96 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 
+add_library(test_main STATIC support/main.cpp)
+add_library(test_context OBJECT support/context.cpp)
+add_library(test_no_context OBJECT support/no_context.cpp)
+foreach(target test_main test_context test_no_context)
+  cuttle_settings(${target})
+  target_include_directories(${target} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+endforeach()
+target_link_libraries(test_main PUBLIC GTest::gmock GTest::gtest PRIVATE MPI::MPI_CXX)
+target_link_libraries(test_context PUBLIC cuttle_accel)
+
+# Compiled kernels are shared by all tests, and kept out of the user's own caches.
+set(TEST_CACHE ${CMAKE_CURRENT_BINARY_DIR}/cache)
+set(TEST_RECORD ${CMAKE_CURRENT_BINARY_DIR}/kernels)
+set(TEST_POCL_CACHE ${TEST_CACHE}/pocl)
+if(DEFINED ENV{POCL_CACHE_DIR})
+  set(TEST_POCL_CACHE $ENV{POCL_CACHE_DIR})
+endif()
+set(TEST_ENVIRONMENT CUTTLE_CACHE_DIR=${TEST_CACHE}/cuttle POCL_CACHE_DIR=${TEST_POCL_CACHE} POCL_EXTRA_BUILD_FLAGS=-w
+    OMP_WAIT_POLICY=passive OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+    OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+    OMPI_MCA_mpi_yield_when_idle=1)
+set(TEST_MPIRUN ${MPIEXEC_EXECUTABLE} --bind-to none ${MPIEXEC_NUMPROC_FLAG})
+
+# cuttle_test(name COMMAND ... [LABELS ...] [ENVIRONMENT ...]). Exit status 77 means skipped.
+function(cuttle_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 TEST_ARG "" "" "COMMAND;LABELS;ENVIRONMENT")
+  add_test(NAME ${name} COMMAND ${TEST_ARG_COMMAND})
+  set(environment ${TEST_ENVIRONMENT} ${TEST_ARG_ENVIRONMENT})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1500 LABELS "${TEST_ARG_LABELS}"
+                       ENVIRONMENT "${environment}")
+endfunction()
+
+# Sets `result` to whether one of the files has a test suite whose name matches `pattern`.
+function(cuttle_has_suite result pattern)
+  set(${result} FALSE PARENT_SCOPE)
+  foreach(file IN LISTS ARGN)
+    file(STRINGS ${file} lines REGEX "^[A-Z_]*(TEST|PROP)[A-Z_]*\\(${pattern}")
+    if(lines)
+      set(${result} TRUE PARENT_SCOPE)
+    endif()
+  endforeach()
+endfunction()
+
+# The program once on each back end, and its Mpi* suites on three ranks too.
+function(cuttle_device_tests folder has_mpi)
+  foreach(backend host opencl cuda opencl-gpu)
+    set(command $<TARGET_FILE:test_${folder}> --backend=${backend})
+    cuttle_test(${folder}.${backend} COMMAND ${command} LABELS ${backend} ENVIRONMENT CUTTLE_KERNEL_RECORD=${TEST_RECORD})
+    if(has_mpi)
+      cuttle_test(${folder}.${backend}.mpi COMMAND ${TEST_MPIRUN} 3 ${command} --gtest_filter=Mpi*
+                  LABELS ${backend} mpi ENVIRONMENT OMP_NUM_THREADS=1)
+    endif()
+  endforeach()
+endfunction()
+
 # One program for each folder of src: test_<folder>, from unit/<folder>/*.cpp.
 foreach(folder basic accel grid ions hamiltonian scf td io)
   file(GLOB sources CONFIGURE_DEPENDS unit/${folder}/*.cpp)
-  if(sources)
-    add_executable(test_${folder} ${sources})
-    cuttle_settings(test_${folder})
-    target_include_directories(test_${folder} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-    target_link_libraries(test_${folder} PRIVATE cuttle_${folder} GTest::gmock GTest::gtest_main rapidcheck yaml-cpp
-                          PkgConfig::FFTW PkgConfig::OPENBLAS)
-    add_test(NAME ${folder} COMMAND test_${folder})
+  if(NOT sources OR NOT TARGET cuttle_${folder})
+    continue()
+  endif()
+  add_executable(test_${folder} ${sources})
+  cuttle_settings(test_${folder})
+  target_link_libraries(test_${folder} PRIVATE cuttle_${folder} test_main rapidcheck yaml-cpp PkgConfig::FFTW
+                        PkgConfig::OPENBLAS)
+  # A test's own kernels are embedded too: #include "testsuite/unit/accel/sums.cl.inc".
+  file(GLOB kernels CONFIGURE_DEPENDS unit/${folder}/*.cl)
+  cuttle_embed(test_${folder} ${kernels})
+  cuttle_has_suite(has_mpi Mpi ${sources})
+
+  if(folder MATCHES "^(basic|ions|io)$")
+    if(folder STREQUAL io)
+      target_link_libraries(test_io PRIVATE test_context)
+    else()
+      target_link_libraries(test_${folder} PRIVATE test_no_context)
+    endif()
+    cuttle_test(${folder} COMMAND test_${folder} LABELS host)
+    if(has_mpi)
+      cuttle_test(${folder}.mpi COMMAND ${TEST_MPIRUN} 3 $<TARGET_FILE:test_${folder}> --gtest_filter=Mpi*
+                  LABELS host mpi ENVIRONMENT OMP_NUM_THREADS=1)
+    endif()
+  else()
+    target_link_libraries(test_${folder} PRIVATE test_context)
+    cuttle_device_tests(${folder} ${has_mpi})
+    list(APPEND DEVICE_FOLDERS ${folder})
+  endif()
+endforeach()
+
+foreach(part checks regression fuzz)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    add_subdirectory(${part})
   endif()
 endforeach()

@@ -1,0 +1,105 @@
+#include "accel/device.hpp"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <cuttle/error.hpp>
+#include <filesystem>
+#include <utility>
+
+namespace cuttle::accel {
+
+namespace {
+
+std::filesystem::path module_path(const std::string& module) {
+  // Made absolute as early as possible: the loader's path may be relative, and the program may change folder.
+  static const std::filesystem::path folder = [] {
+    Dl_info library{};
+    dladdr(reinterpret_cast<void*>(&module_is_built), &library);
+    return std::filesystem::absolute(library.dli_fname).parent_path();
+  }();
+  return folder / ("libcuttle_" + module + ".so");
+}
+
+}  // namespace
+
+bool module_is_built(const std::string& module) { return std::filesystem::exists(module_path(module)); }
+
+void* module_symbol(const std::string& module, const char* symbol) {
+  const std::filesystem::path path = module_path(module);
+  if (!module_is_built(module)) throw ResourceError(fmt::format("not part of this build (no {})", path.string()));
+  void* const library = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
+  void* const address = library != nullptr ? dlsym(library, symbol) : nullptr;
+  if (address == nullptr) throw ResourceError(fmt::format("cannot load {}: {}", path.filename().string(), dlerror()));
+  return address;
+}
+
+const char* to_string(Backend backend) {
+  return backend == Backend::cuda ? "cuda" : backend == Backend::opencl ? "opencl" : "host";
+}
+
+Device::Device(DeviceInfo info, Options options)
+    : info_(std::move(info)),
+      options_(std::move(options)),
+      pool_(*this, false),
+      pinned_pool_(*this, true),
+      programs_(*this) {}
+
+Device::~Device() = default;
+
+void Device::close() noexcept {
+  while (!queues_.empty()) remove_queue(queues_.back());
+  programs_.clear();
+  pool_.trim();
+  pinned_pool_.trim();
+}
+
+void Device::check_owner(const detail::Address& address) const {
+  if (address.base != nullptr && address.owner != owner()) detail::fail_usage("a view belongs to another context");
+}
+
+void Device::notice(const std::string& text) {
+  const std::lock_guard lock(notice_mutex_);
+  if (!notices_.insert(text).second) return;
+  if (options_.on_notice) {
+    options_.on_notice(text);
+  } else {
+    fmt::print(stderr, "cuttle: {}\n", text);
+  }
+}
+
+MathBackend& Device::math(Context& context, std::shared_ptr<MathBackend> (*make)(Context&)) {
+  const std::lock_guard lock(math_mutex_);
+  if (!math_) math_ = make(context);
+  return *math_;
+}
+
+void* Device::add_queue() {
+  queues_.push_back(create_queue());
+  if (has_several_queues()) join_queues();
+  return queues_.back();
+}
+
+void Device::remove_queue(void* queue) noexcept {
+  std::erase(queues_, queue);
+  destroy_queue(queue);
+}
+
+void* Device::switch_queue(void* queue) { return std::exchange(current_, queue); }
+
+void Device::finish_all() {
+  for (void* queue : queues_) finish(queue);
+}
+
+void Device::join_queues() {
+  for (void* earlier : queues_) {
+    const auto destroy = [this](void* event) { destroy_event(event); };
+    const std::unique_ptr<void, decltype(destroy)> event(record(earlier), destroy);
+    for (void* later : queues_) {
+      if (later != earlier) queue_wait(later, event.get());
+    }
+  }
+}
+
+}  // namespace cuttle::accel

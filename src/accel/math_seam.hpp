@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "accel/device.hpp"
+#include "accel/math_backend.hpp"
+
+namespace cuttle::accel {
+
+/// Defined in host/host_math*.cpp.
+std::unique_ptr<MathBackend> make_host_math(Context& context);
+
+/// A GPU's FFT and BLAS are a module of their own, so that only a program that calls them loads the vendor's libraries:
+/// libcuttle_cuda_math.so from cuda/cuda_math*.cpp, libcuttle_opencl_math.so from opencl/opencl_math*.cpp. Each exports
+/// this function, which returns a new object.
+extern "C" MathBackend* cuttle_make_math(Context& context);
+
+inline std::shared_ptr<MathBackend> make_math_backend(Context& context) {
+  if (context.backend() == Backend::host) return make_host_math(context);
+  void* const make = module_symbol(std::string(to_string(context.backend())) + "_math", "cuttle_make_math");
+  return std::shared_ptr<MathBackend>(reinterpret_cast<decltype(&cuttle_make_math)>(make)(context));
+}
+
+/// The context's FFT and BLAS, with its device made current on this thread.
+inline MathBackend& math_backend(Context& context) {
+  context.device().activate();
+  return context.device().math(context, make_math_backend);
+}
+
+}  // namespace cuttle::accel

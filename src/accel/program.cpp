@@ -1,0 +1,123 @@
+#include "accel/program.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cuttle/error.hpp>
+#include <filesystem>
+#include <functional>
+#include <list>
+#include <stdexcept>
+
+#include "accel/device.hpp"
+#include "accel/kernel_cache.hpp"
+#include "accel/signature.hpp"
+
+namespace cuttle::accel {
+
+class detail::Routine {
+ public:
+  Device& device;
+  Programs::Slot& slot;
+  std::string name;
+  std::vector<Parameter> parameters;
+  std::unique_ptr<Entry> entry;
+};
+
+struct Programs::Slot {
+  ProgramSpec spec;
+  std::unique_ptr<Program> program;
+  std::list<detail::Routine> routines;
+};
+
+namespace {
+
+/// With CUTTLE_KERNEL_RECORD set to a folder, each program that is launched is left there, for other compilers to try.
+void record_program(const ProgramSpec& spec) {
+  const char* const folder = std::getenv("CUTTLE_KERNEL_RECORD");
+  if (folder == nullptr) return;
+  const std::string text = spec.definitions() + spec.source.text();
+  const std::filesystem::path stem = std::filesystem::path(spec.source.name()).stem();
+  const auto path = std::filesystem::path(folder) / fmt::format("{}-{}.cl", stem.string(), digest(text));
+  if (!publish_file(path, text)) throw ResourceError("CUTTLE_KERNEL_RECORD: cannot write " + path.string());
+}
+
+void compile_routine(detail::Routine& routine) {
+  Programs::Slot& slot = routine.slot;
+  check_signature(slot.spec.source, routine.name, routine.parameters);
+  if (!slot.program) {
+    slot.program = routine.device.build(slot.spec);
+    record_program(slot.spec);
+  }
+  routine.entry = slot.program->entry(routine.name, routine.parameters);
+}
+
+}  // namespace
+
+Source::Source(std::string_view name, std::string_view text)
+    : data_(std::make_shared<Data>(Data{std::string(name), std::string(text), std::hash<std::string_view>()(text)})) {}
+
+std::string ProgramSpec::definitions() const {
+  std::string text = fmt::format("#define LANES {}\n", local_size);
+  for (const auto& [name, value] : constants) {
+    text += value < 0 ? fmt::format("#define {} ({})\n", name, value) : fmt::format("#define {} {}\n", name, value);
+  }
+  return text;
+}
+
+std::string ProgramSpec::describe() const {
+  std::string text = source.name() + " (";
+  for (const auto& [name, value] : constants) text += fmt::format("{}={}, ", name, value);
+  return text + fmt::format("local size {})", local_size);
+}
+
+Programs::Programs(Device& device) : device_(device) {}
+Programs::~Programs() = default;
+void Programs::clear() { slots_.clear(); }
+
+detail::Routine& Programs::find(const Source& source, std::string_view entry, const Constants& constants,
+                                int local_size, std::span<const detail::Parameter> parameters) {
+  std::size_t hash = source.hash() + local_size;
+  for (const Constant& constant : constants) hash = hash * 1000003 + constant.value;
+  const auto [first, last] = slots_.equal_range(hash);
+  auto found = std::find_if(first, last, [&](const auto& candidate) {
+    const ProgramSpec& spec = candidate.second->spec;
+    return spec.local_size == local_size && spec.constants == constants &&
+           (&spec.source.text() == &source.text() || spec.source.text() == source.text());
+  });
+  if (found == last)
+    found = slots_.emplace(hash, std::make_unique<Slot>(Slot{{source, constants, local_size}, {}, {}}));
+  Slot& slot = *found->second;
+  for (detail::Routine& routine : slot.routines) {
+    if (routine.name == entry && std::ranges::equal(routine.parameters, parameters)) return routine;
+  }
+  slot.routines.push_back({device_, slot, std::string(entry), {parameters.begin(), parameters.end()}, nullptr});
+  return slot.routines.back();
+}
+
+void detail::fail_narrowing(const std::string& value, std::size_t bits) {
+  throw std::out_of_range(fmt::format("{} does not fit in the {}-bit integer that has to hold it", value, bits));
+}
+
+detail::Routine* detail::find_routine(Context& context, const Source& source, std::string_view entry,
+                                      const Constants& constants, int local_size,
+                                      std::span<const Parameter> parameters) {
+  if (local_size < 1 || local_size > 1024) fail_usage("a kernel's local size must be from 1 to 1024");
+  if (context.backend() == Backend::host) return nullptr;
+  return &context.device().programs().find(source, entry, constants, local_size, parameters);
+}
+
+void detail::launch(Routine& routine, Launch size, const void* const* arguments) {
+  for (std::size_t i = 0; i < routine.parameters.size(); ++i) {
+    if (routine.parameters[i].pointer) routine.device.check_owner(*static_cast<const Address*>(arguments[i]));
+  }
+  const long groups_in_row = (size.items_in_row - 1) / routine.slot.spec.local_size + 1;
+  if (groups_in_row > 0x7fffffff / size.rows) {
+    throw ResourceError(fmt::format("kernel {} cannot be launched with more than 2^31 - 1 groups", routine.name));
+  }
+  if (!routine.entry) compile_routine(routine);
+  routine.entry->launch(groups_in_row * size.rows, arguments);
+}
+
+}  // namespace cuttle::accel

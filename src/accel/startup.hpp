@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cuttle/accel/context.hpp>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "accel/policy.hpp"
+
+namespace cuttle {
+class Communicator;
+class Input;
+class Log;
+}  // namespace cuttle
+
+namespace cuttle::accel {
+
+struct OpenContext {
+  std::unique_ptr<Context> context;
+  std::vector<Placement> ranks;  ///< Of all ranks, on every rank.
+};
+
+/// Collective. Gives each rank the device that the input asks for, and logs the table of rank, host and device. All
+/// ranks get the same back end, or all throw the same ResourceError. `log` also gets the context's later notices, so it
+/// must outlive the context.
+OpenContext open_context(const Input& input, const Communicator& world, Log& log);
+/// The same from options, say read_options(input) with an on_compile added. Their node_rank is set here.
+OpenContext open_context(Options options, const Communicator& world, Log& log);
+
+/// The text of `cuttle devices`.
+std::string devices_report();
+/// Such as "host, cuda, opencl". Loads none of them.
+std::string built_backends();
+
+}  // namespace cuttle::accel
