@@ -75,3 +75,8 @@ SpeciesProjectorSphereThreshold:
   range: (0, 1)
   old_names: [SpecieProjectorSphereThreshold]
   text: The projectors of a pseudopotential end where all of them have fallen below this value.
+
+SpeciesTimeDependent:
+  fate: refused
+  default: no
+  text: the potential of a species cannot depend on time. Use a field in TDExternalFields.

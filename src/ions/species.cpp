@@ -76,10 +76,12 @@ void add_diagonal_projectors(const ProjectorChannel& channel, double radius, std
 }
 
 RadialFunction starting_density(const Pseudopotential& ion) {
-  // Some files hold no density, or that of a highly charged ion.
-  const bool usable = std::abs(4 * pi * ion.atomic_density.moment(2) - ion.valence) <= 0.3 * ion.valence;
-  const RadialFunction whole = usable ? ion.atomic_density : solve_free_atom(ion).density;
-  const double end = std::min(last_radius_above(whole, 0, 1e-5) + 1, max_pseudo_radius);
+  // Some files hold no density, or that of a highly charged ion, or only its inner part.
+  const RadialFunction& given = ion.atomic_density;
+  const bool usable = std::abs(4 * pi * given.moment(2) - ion.valence) <= 0.3 * ion.valence &&
+                      last_radius_above(given, 0, 2e-4) < given.radius() - 0.1;
+  const RadialFunction whole = usable ? given : solve_free_atom(ion).density;
+  const double end = std::min({last_radius_above(whole, 0, 1e-5) + 1, whole.radius(), max_pseudo_radius});
   const RadialFunction cut = RadialFunction::sample(
       [&](double r) { return std::max(whole.value(r), 0.0) * smooth_step_down(r, end - 1, end); }, end, 0.01);
   const double charge = 4 * pi * cut.moment(2);

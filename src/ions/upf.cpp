@@ -31,6 +31,12 @@ class UpfDocument {
     if (info < info_end && info_end != std::string::npos) {
       std::fill_n(buffer_.begin() + info, info_end + std::strlen("</PP_INFO>") - info, ' ');
     }
+    // Version 1 files with GIPAW data often close a PP_PAW that they never opened.
+    const std::string_view paw_end = "</PP_PAW>";
+    if (const std::size_t stray = buffer_.find(paw_end);
+        stray != std::string::npos && buffer_.find("<PP_PAW") > stray) {
+      std::fill_n(buffer_.begin() + stray, paw_end.size(), ' ');
+    }
     if (std::ranges::count(buffer_, '<') + std::ranges::count(buffer_, '=') > 100000) {
       file.fail("the file has more than 100000 XML tags and attributes.");
     }
