@@ -105,6 +105,11 @@ void check_ranges(const Input& input, const PointRanges& ranges, int order) {
 }
 
 Mesh make_finite_mesh(const Box& box, const MeshPlan& plan) {
+  if (box.shape == Box::Shape::sphere) {
+    const double limit = std::pow(box.radius + Box::tolerance, 2);
+    return Mesh::finite(plan.steps, plan.first, plan.extent, plan.order,
+                        [&](Vec3 r) { return dot(r - box.centre, r - box.centre) <= limit; });
+  }
   if (box.shape != Box::Shape::minimum)
     return Mesh::finite(plan.steps, plan.first, plan.extent, plan.order, [&](Vec3 r) { return box.contains(r); });
   const Vec3 spacing{plan.steps[0].x, plan.steps[1].y, plan.steps[2].z};

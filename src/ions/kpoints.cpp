@@ -95,8 +95,8 @@ KPointGrid read_kpoint_grid(const Input& input) {
       Vec3 k;
       for (int axis = 0; axis < 3; ++axis) {
         const int step = n[axis] / 2 - down[axis];
-        k[axis] = (step + shift[axis]) / n[axis];
-        k[axis] -= std::ceil(k[axis] - 0.5 - 1e-12);  // into (-1/2, 1/2]
+        const double from_edge = (step + shift[axis]) / n[axis] + 0.5;
+        k[axis] = from_edge - std::floor(from_edge - 1e-12) - 0.5;  // in (-1/2, 1/2]
       }
       grid.points.push_back(k);
     }
