@@ -101,7 +101,14 @@ class SharedWriter {
   SharedWriter(const SharedWriter&) = delete;
   SharedWriter& operator=(const SharedWriter&) = delete;
   ~SharedWriter() {
-    if (map_ != nullptr) ::munmap(map_, part_.size());
+    if (map_ == nullptr) return;
+    // Dropping the pages from the page table is slow enough to be worth sharing among the threads.
+    constexpr long slice = 1 << 21;
+#pragma omp parallel for schedule(static) if (part_.size() > slice)
+    for (long at = 0; at < part_.size(); at += slice) {
+      ::madvise(map_ + at, std::min(slice, part_.size() - at), MADV_DONTNEED);
+    }
+    ::munmap(map_, part_.size());
   }
 
   void write(long offset, std::span<const std::byte> bytes) const {

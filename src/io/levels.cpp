@@ -108,7 +108,7 @@ void write_band_structure(OutputFolder& folder, const Levels& levels, const Basi
     Text text(levels.spins == 1 ? "static/bandstructure" : fmt::format("static/bandstructure-sp{}", spin + 1));
     text.add("# coord. kx ky kz (red. coord.), bands:{:6} [{}]\n", levels.states, folder.units().energy_name);
     for (int i = 0; i < std::ssize(path); ++i) {
-      text.add(" {:14.8f}{:14.8f}{:14.8f}{:14.8f} ", coordinates[i], path[i].x, path[i].y, path[i].z);
+      text.add(" {:14.8f}{:14.8f}{:14.8f}{:14.8f}", coordinates[i], path[i].x, path[i].y, path[i].z);
       for (int state = 0; state < levels.states; ++state) {
         text.add(" {:14.8f}", levels.eigenvalues.at(levels.index(first + i, spin, state)) / folder.units().energy);
       }
