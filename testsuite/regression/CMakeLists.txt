@@ -1,0 +1,22 @@
+if(NOT TARGET cuttle)
+  return()
+endif()
+
+# The system's Python comes first, since that is where the python3-yaml package goes.
+find_program(CUTTLE_YAML_PYTHON python3 HINTS /usr/bin REQUIRED)
+
+file(GLOB cases CONFIGURE_DEPENDS cases/*.yaml)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${cases})
+foreach(case IN LISTS cases)
+  cmake_path(GET case STEM name)
+  file(STRINGS ${case} slow REGEX "^slow: true")
+  set(labels regression)
+  if(slow)
+    list(APPEND labels slow)
+  endif()
+  foreach(backend host opencl cuda opencl-gpu)
+    cuttle_test(regression.${name}.${backend} LABELS ${labels} ${backend}
+                COMMAND ${CUTTLE_YAML_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/run.py ${case} --backend ${backend}
+                        -- $<TARGET_FILE:cuttle>)
+  endforeach()
+endforeach()
