@@ -8,6 +8,7 @@ option(CUTTLE_OPENCL "Build the OpenCL back end where its libraries are found" O
 option(CUTTLE_CUDA_MPI "Make CudaAwareMPI = yes the default" OFF)
 option(CUTTLE_SOLVER "Build the solver, not only the accelerator library" ${PROJECT_IS_TOP_LEVEL})
 option(CUTTLE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(CUTTLE_FUZZ "Build the libFuzzer programs for the parsers (needs Clang)" OFF)
 option(CUTTLE_WERROR "Treat compiler warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)

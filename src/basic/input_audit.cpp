@@ -37,7 +37,7 @@ class Auditor {
     } else if (variable->fate == Fate::refused) {
       check_refused(setting);
     } else if (variable->fate != Fate::implemented) {
-      log_.notice(fmt::format("{} has no effect: {}", variable->name, variable->text));
+      check_without_effect(setting);
     } else if (!setting.is_block) {
       at_setting(setting, [&] { check_value(setting); });
     } else if (variable->type == Variable::Type::block || variable->or_block) {
@@ -85,6 +85,17 @@ class Auditor {
     if (is_default) return;
     const std::string remedy = variable.has_default ? ", or set it to " + variable.default_value : "";
     setting.place.fail(fmt::format("{} is not supported: {} Remove it{}.", variable.name, variable.text, remedy));
+  }
+
+  /// Any value will do, except for a refused option.
+  void check_without_effect(const Setting& setting) {
+    const Variable& variable = *setting.variable;
+    for (const Variable::Option& option : variable.options) {
+      const bool chosen = std::ranges::count(setting.value.terms, &option, &Value::Term::option) > 0 ||
+                          (setting.value.terms.empty() && setting.value.number == 1.0 * option.value);
+      if (chosen && option.fate == Fate::refused) setting.fail(option.name + " is not supported");
+    }
+    log_.notice(fmt::format("{} has no effect: {}", variable.name, variable.text));
   }
 
   void check_value(const Setting& setting) {

@@ -105,8 +105,8 @@ void read_entry(const std::string& name, const YAML::Node& entry, std::vector<Va
   const YAML::Node members = entry["variables"];
   if (!members) return variables.push_back(std::move(variable));
   for (const auto& member : members) {
-    variable.name = member.first.Scalar();
-    read_default(member.second, variable);
+    variable.name = members.IsMap() ? member.first.Scalar() : member.Scalar();
+    if (members.IsMap()) read_default(member.second, variable);
     variables.push_back(variable);
   }
 }
@@ -136,7 +136,8 @@ Variables::Variables(std::span<const File> files) {
     }
   }
   // Of two definitions of a name, the implemented one counts.
-  std::ranges::stable_partition(variables_, [](const Variable& v) { return v.fate == Fate::implemented; });
+  std::stable_partition(variables_.begin(), variables_.end(),
+                        [](const Variable& v) { return v.fate == Fate::implemented; });
   for (std::size_t position = 0; position < variables_.size(); ++position) index(position);
 }
 

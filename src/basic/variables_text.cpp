@@ -55,8 +55,17 @@ std::string code_list(const std::vector<std::string>& names) {
   return list;
 }
 
+/// The text, and the exceptions to the fate.
+std::string fate_reason(const Variable& variable) {
+  std::vector<std::string> refused;
+  for (const Variable::Option& option : variable.options) {
+    if (option.fate == Fate::refused) refused.push_back(option.name);
+  }
+  return refused.empty() ? variable.text : fmt::format("{} Refused: {}.", variable.text, code_list(refused));
+}
+
 std::string fate_sentence(const Variable& variable) {
-  if (variable.fate != Fate::refused) return "Accepted with a notice, and has no effect: " + variable.text;
+  if (variable.fate != Fate::refused) return "Accepted with a notice, and has no effect: " + fate_reason(variable);
   if (!variable.has_default) return "Refused: " + variable.text;
   return fmt::format("Refused unless it is `{}`: {}", variable.default_value, variable.text);
 }
@@ -99,7 +108,7 @@ std::string definition_text(const Variable& variable) {
 std::string fate_table(Fate fate) {
   std::map<std::string, std::string> by_reason;
   for (const Variable* v : variables_with(fate)) {
-    std::string& names = by_reason[v->text];
+    std::string& names = by_reason[fate_reason(*v)];
     names += fmt::format("{}`{}`", names.empty() ? "" : ", ", v->name);
     if (fate == Fate::refused && v->has_default) names += fmt::format(" ({})", v->default_value);
   }

@@ -1,0 +1,175 @@
+# Variables of run modes, utilities and features of Octopus that cuttle lacks. They cannot affect a run that it accepts.
+
+AllElectron:
+  fate: unused
+  text: it belongs to all-electron species, which cuttle lacks.
+  variables: [AllElectronANCParam, AllElectronSigma]
+
+OptimalControl:
+  fate: unused
+  text: it belongs to optimal control, which cuttle lacks.
+  variables: [OCTCheckGradient, OCTClassicalTarget, OCTControlFunctionOmegaMax, OCTControlFunctionRepresentation,
+    OCTControlFunctionType, OCTCurrentFunctional, OCTCurrentWeight, OCTDelta, OCTDirectStep, OCTDoubleCheck,
+    OCTDumpIntermediate, OCTEps, OCTEta, OCTExcludedStates, OCTFilter, OCTFixFluenceTo, OCTFixInitialFluence,
+    OCTHarmonicWeight, OCTInitialState, OCTInitialTransformStates, OCTInitialUserdefined, OCTLaserEnvelope,
+    OCTLocalTarget, OCTMaxIter, OCTMomentumDerivatives, OCTNumberCheckPoints, OCTOptimizeHarmonicSpectrum, OCTPenalty,
+    OCTPositionDerivatives, OCTRandomInitialGuess, OCTScheme, OCTSpatialCurrWeight, OCTStartIterCurrTg,
+    OCTTargetDensity, OCTTargetDensityFromState, OCTTargetOperator, OCTTargetSpin, OCTTargetTransformStates,
+    OCTTargetUserdefined, OCTTdTarget, OCTVelocityDerivatives, OCTVelocityTarget]
+
+Inversion:
+  fate: unused
+  text: it belongs to the inversion of the Kohn-Sham equations, which cuttle lacks.
+  variables: [InvertKSConvAbsDens, InvertKSGodbyMu, InvertKSGodbyPower, InvertKSMaxIter, InvertKSmethod,
+    InvertKSStellaAlpha, InvertKSStellaBeta, InvertKSTargetDensity, InvertKSVerbosity, KSInversionAsymptotics,
+    KSInversionLevel]
+
+SelfTests:
+  fate: unused
+  text: it belongs to Octopus's self-tests.
+  variables: [HelmholtzVisualizeBoxes, InterpolationTestOrder, PoissonTestPeriodicThreshold, SurfaceCorrection,
+    TestBatchOps, TestHamiltonianApply, TestMaxBlockSize, TestMinBlockSize, TestMode, TestRepetitions, TestType,
+    TestVectorPotentialType]
+
+Casida:
+  fate: unused
+  text: it belongs to Casida's method, which cuttle lacks. A kicked propagation gives the spectrum.
+  variables: [CasidaCalcForces, CasidaCalcForcesKernel, CasidaCalcForcesSCF, CasidaCalcTriplet, CasidaDistributedMatrix,
+    CasidaHermitianConjugate, CasidaKohnShamStates, CasidaKSEnergyWindow, CasidaMomentumTransfer,
+    CasidaParallelEigensolver, CasidaPrintExcitations, CasidaQuadratureOrder, CasidaSpectrumBroadening,
+    CasidaSpectrumEnergyStep, CasidaSpectrumMaxEnergy, CasidaSpectrumMinEnergy, CasidaSpectrumRotationMatrix,
+    CasidaTheoryLevel, CasidaTransitionDensities, CasidaWeightThreshold, CasidaWriteDistributedMatrix,
+    PhotonmodesFilename]
+
+LinearResponse:
+  fate: unused
+  text: it belongs to the perturbation theories for response and vibrations, which cuttle lacks.
+  variables: [BornChargeSumRuleCorrection, CalcInfrared, CalcNormalModeWfs, Displacement, EMCalcBornCharges,
+    EMCalcDiagonalField, EMCalcMagnetooptics, EMCalcRotatoryResponse, EMEta, EMForceNoKdotP, EMFreqs, EMFreqsSort,
+    EMHyperpol, EMKPointOutput, EMMagnetoopticsNoHVar, EMOccupiedResponse, EMPerturbationType,
+    EMStartDensityIsZeroField, EMStaticElectricField, EMVerbose, EMWavefunctionsFromScratch, EMWriteRestartDensities,
+    HamiltonianVariation, KdotPCalcSecondOrder, KdotPCalculateEffectiveMasses, KdotPEta, KdotPOccupiedSolutionMethod,
+    KdotPUseNonLocalPseudopotential, KdotPVelMethod, LinearSolver, LinearSolverMaxIter, LRConvAbsDens, LRConvRelDens,
+    LRMaximumIter, LRTolAdaptiveFactor, LRTolFinalTol, LRTolInitTol, LRTolIterWindow, LRTolScheme,
+    MagneticGaugeCorrection, PhotonEta, Preorthogonalization, ResponseMethod, SymmetrizeDynamicalMatrix, vdWNPoints,
+    XCKernel, XCKernelLRCAlpha]
+
+DensityMatrix:
+  fate: unused
+  text: it belongs to density-matrix functional theory, which cuttle lacks.
+  variables: [RDMBasis, RDMConvEner, RDMHartreeFock, RDMTolerance, RDMToleranceFO]
+
+Maxwell:
+  fate: unused
+  text: it belongs to the propagation of Maxwell's equations, which cuttle lacks.
+  variables: [AnalyticalExternalSource, CheckPointsMediumFromFile, ExternalCurrent, LinearMediumBoxFile,
+    LinearMediumBoxShape, LinearMediumBoxSize, LinearMediumEdgeProfile, LinearMediumOutput, LinearMediumOutputDir,
+    LinearMediumProperties, MaxwellABPMLPower, MaxwellABPMLReflectionError, MaxwellAbsorbingBoundaries, MaxwellABWidth,
+    MaxwellBoundaryConditions, MaxwellCouplingMode, MaxwellDipoleField, MaxwellFieldsCoordinate, MaxwellFunctions,
+    MaxwellHamiltonianOperator, MaxwellIncidentWaves, MaxwellMediumCalculation, MaxwellOutput, MaxwellOutputInterval,
+    MaxwellOutputIterDir, MaxwellPlaneWavesInBox, MaxwellRestartWriteInterval, MaxwellTDETRSApprox,
+    MaxwellTDOperatorMethod, MaxwellTDOutput, MaxwellTDSCFThreshold, MediumCurrentCoordinates, MediumDispersionType,
+    MediumElectricSigma, MediumEpsilonFactor, MediumMagneticSigma, MediumMuFactor, MediumPoleDamping, MediumPoleEnergy,
+    MediumPoleStrength, MediumWidth, PlaneWavesOnOneSide, PlaneWavesSide, PropagateSpatialMaxwellField,
+    RegularizationFunction, RegularizationFunctionWidth, RiemannSilbersteinSign, TransverseFieldCalculation,
+    UserDefinedConstantSpatialMaxwellField, UserDefinedInitialMaxwellStates, UserDefinedMaxwellExternalCurrent]
+
+OtherSystems:
+  fate: unused
+  text: it belongs to classical particles, tight binding or coupled systems, which cuttle lacks.
+  variables: [InitialIonicTemperature, InteractionTiming, LennardJonesEpsilon, LennardJonesSigma, MaxAngularMomentum,
+    ParticleCharge, ParticleInitialPosition, ParticleInitialVelocity, SccTolerance, SlakoDir, TDSystemPropagator]
+
+Hubbard:
+  fate: unused
+  text: it belongs to DFT+U or to projections on atomic orbitals, which cuttle lacks.
+  variables: [ACBN0IntersiteCutoff, ACBN0IntersiteInteraction, ACBN0RotationallyInvariant, ACBN0Screening, AOLoewdin,
+    AONormalize, AOSubmesh, AOThreshold, AOTruncation, DFTUBasisFromStates, DFTUBasisStates, DFTUDoubleCounting,
+    DFTUPoissonSolver, SkipSOrbitals, TDFreezeDFTUOccupations, TDFreezeU, UseAllAtomicOrbitals]
+
+Solvent:
+  fate: unused
+  text: it belongs to the model of a solvent, which cuttle lacks.
+  variables: [PCMCalcMethod, PCMCavity, PCMChargeSmearNN, PCMDebyeRelaxTime, PCMDrudeLDamping, PCMDrudeLOmega,
+    PCMDynamicEpsilon, PCMEoMInitialCharges, PCMEpsilonModel, PCMGamessBenchmark, PCMKick, PCMLocalField, PCMQtotTol,
+    PCMRadiusScaling, PCMRenormCharges, PCMSmearingFactor, PCMSolute, PCMSpheresOnH, PCMStaticEpsilon, PCMTDLevel,
+    PCMTessMinDistance, PCMTessSubdivider, PCMUpdateIter, PCMVdWRadii]
+
+OrbitalFunctionals:
+  fate: unused
+  text: it belongs to exact exchange or other functionals of the orbitals, which cuttle lacks.
+  variables: [AdaptivelyCompressedExchange, HFSingularity, HFSingularityNk, HFSingularityNsteps, OEPLevel, OEPMixing,
+    OEPMixingScheme, QPointsGrid, XCUseGaugeIndependentKED]
+
+Dispersion:
+  fate: unused
+  text: it belongs to dispersion corrections, which cuttle lacks.
+  variables: [libvdwxcDebug, libvdwxcMode, libvdwxcVDWFactor, VDW_TS_cutoff, VDW_TS_damping, VDW_TS_sr, VDWD3Functional,
+    VDWSelfConsistent]
+
+PotentialTail:
+  fate: unused
+  text: it belongs to `XCDensityCorrection`, which cuttle lacks.
+  variables: [XCDensityCorrectionCutoff, XCDensityCorrectionMinimum, XCDensityCorrectionNormalize,
+    XCDensityCorrectionOptimize]
+
+PhotonSettings:
+  fate: unused
+  text: it belongs to the coupling to photons, which cuttle lacks.
+  variables: [KLIPhotonCOC, PhotonModes, TDPhotonicTimeScale]
+
+Magnetism:
+  fate: unused
+  text: it belongs to spinors, magnetic fields or magnetic constraints, which cuttle lacks.
+  variables: [GyromagneticRatio, InitialSpins, MagneticConstrainStrength, SOStrength, StaticMagneticField2DGauge,
+    TDEasyAxis]
+
+GaugeFieldSettings:
+  fate: unused
+  text: it belongs to the induced gauge field, which cuttle lacks.
+  variables: [GaugeFieldDelay, GaugeFieldDynamics]
+
+Models:
+  fate: unused
+  text: it belongs to model systems in other dimensions, which cuttle lacks.
+  variables: [DensitytoCalc, Interaction1D, Interaction1DScreening, NDimModelmb, NTypeParticleModelmb,
+    Poisson1DSoftCoulombParam]
+
+Curvilinear:
+  fate: unused
+  text: it belongs to curvilinear grids, which cuttle lacks.
+  variables: [CurvGygiA, CurvGygiAlpha, CurvGygiBeta, CurvModineJBar, CurvModineJlocal, CurvModineJrange,
+    CurvModineXBar, RootSolver, RootSolverAbsTolerance, RootSolverMaxIter, RootSolverRelTolerance]
+
+BoxFiles:
+  fate: unused
+  text: it belongs to a shape of box that cuttle lacks.
+  variables: [BoxCgalFile, BoxShapeImage]
+
+ThermostatSettings:
+  fate: unused
+  text: it belongs to thermostats, which cuttle lacks.
+  variables: [TemperatureFunction, ThermostatMass]
+
+MaximumIterBerry:
+  fate: unused
+  text: it belongs to static fields in crystals, which cuttle lacks.
+
+SpectrumSignalNoise:
+  fate: unused
+  text: it belongs to compressed sensing, which cuttle lacks.
+
+Utilities:
+  fate: unused
+  text: it belongs to one of Octopus's utility programs.
+  variables: [AnimationMultiFiles, AnimationSampling, AxisType, ConductivityFromForces,
+    ConductivitySpectrumTimeStepFactor, ConvertEnd, ConvertEnergyMax, ConvertEnergyMin, ConvertEnergyStep,
+    ConvertFilename, ConvertFolder, ConvertFTMethod, ConvertHow, ConvertIterateFolder, ConvertOutputFilename,
+    ConvertOutputFolder, ConvertReadSize, ConvertScalarOperation, ConvertStart, ConvertStep, ConvertSubtract,
+    ConvertSubtractFilename, ConvertSubtractFolder, LDBaderThreshold, LDEnd, LDFilename, LDFolder, LDIonicDipole,
+    LDIterateFolder, LDMultipoleLmax, LDOutput, LDOutputFormat, LDOverWrite, LDRadiiFile, LDRestart, LDRestartFolder,
+    LDStart, LDStep, LDUpdate, LDUseAtomicRadii, LocalDomains, MainAxis, SCDMmu, SCDMsigma, SupercellDimensions,
+    TDTDMFrequencies, TDTDMHoleCoordinates, TDTDMHoleReducedCoordinates, TransientMagnetizationReference,
+    UnfoldEnergyStep, UnfoldKPointsPath, UnfoldLatticeParameters, UnfoldLatticeVectors, UnfoldMaxEnergy,
+    UnfoldMinEnergy, UnfoldMode, VibrationalSpectrumTime, VibrationalSpectrumTimeStepFactor, Volume, Wannier90Files,
+    Wannier90Mode, Wannier90Prefix, Wannier90UseSCDM, Wannier90UseTD]
