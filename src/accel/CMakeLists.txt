@@ -9,7 +9,9 @@ target_include_directories(cuttle_accel PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT
 target_link_libraries(cuttle_accel PUBLIC cuttle_basic OpenMP::OpenMP_CXX PRIVATE ${CMAKE_DL_LIBS})
 target_compile_features(cuttle_accel PUBLIC cxx_std_20)
 target_compile_options(cuttle_accel PUBLIC $<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:-Wno-psabi>)
-target_link_libraries(cuttle_accel PRIVATE PkgConfig::FFTW PkgConfig::OPENBLAS)
+find_library(FFTW_OMP_LIBRARY fftw3_omp HINTS ${FFTW_LIBRARY_DIRS} REQUIRED)
+find_library(FFTWF_OMP_LIBRARY fftw3f_omp HINTS ${FFTW_LIBRARY_DIRS} REQUIRED)
+target_link_libraries(cuttle_accel PRIVATE ${FFTW_OMP_LIBRARY} ${FFTWF_OMP_LIBRARY} PkgConfig::FFTW PkgConfig::OPENBLAS)
 
 # Whatever links cuttle::accel is no use without the modules, so building it builds them.
 add_custom_target(cuttle_modules)
@@ -53,7 +55,9 @@ if(CUTTLE_CUDA AND TARGET CUDA::cuda_driver AND TARGET CUDA::nvrtc)
     target_compile_definitions(cuttle_cuda PRIVATE CUTTLE_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
   endif()
   if(TARGET cuttle_cuda_math)
-    target_link_libraries(cuttle_cuda_math PRIVATE CUDA::cudart CUDA::cufft CUDA::cublas CUDA::cusolver)
+    # cuSOLVER is not linked: it is loaded only for a large factorisation.
+    target_link_libraries(cuttle_cuda_math PRIVATE CUDA::cufft CUDA::cublas ${CMAKE_DL_LIBS})
+    target_compile_definitions(cuttle_cuda_math PRIVATE CUTTLE_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
   endif()
 else()
   message(STATUS "cuttle: no CUDA back end")

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cuttle/accel/context.hpp"
-#include "cuttle/accel/scalar.hpp"
+#include <cuttle/accel/context.hpp>
+#include <cuttle/accel/scalar.hpp>
 
 // BLAS on a context's memory: column-major, with BLAS's argument order.
 //

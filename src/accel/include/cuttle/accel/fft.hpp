@@ -4,15 +4,15 @@
 #include <cstddef>
 #include <vector>
 
-#include "cuttle/accel/context.hpp"
-#include "cuttle/accel/scalar.hpp"
+#include <cuttle/accel/context.hpp>
+#include <cuttle/accel/scalar.hpp>
 
 // Fourier transforms on a context's memory. T is the type of the data in space: real or complex, single or double.
 //
 // - Forward is F[k] = sum_j f[j] exp(-2 pi i j k / n); inverse has the other sign. Neither scales, so forward and
 //   then inverse multiplies by the number of points.
 // - Calls are asynchronous and in order on the context's current queue. The first call with a layout makes a plan,
-//   which the context keeps.
+//   which the context keeps. One layout must not run on two queues at once.
 // - A transform is in place if both views start at the same address; otherwise they must not overlap. Elements
 //   between the strides are not written, except the padding of a real array in place.
 // - A bad layout, or a view too short for it, throws std::invalid_argument.
@@ -33,9 +33,9 @@ enum class FftPlanning { quick, measured };
 
 /// Where the data of a set of transforms lie. The same layout serves both directions.
 ///
-/// Any strides give the right answer. A GPU is fastest where each stride of `axes` is a multiple of the one before
-/// and the batch can be counted by one index: a second batch dimension may cost a launch for each index of the
-/// shorter one. Real transforms want unit stride along the first axis, and even offsets and strides otherwise.
+/// Any strides and offsets give the right answer. Where a GPU's library lacks a layout, it costs a copy each way on the
+/// device. cuFFT takes one batch dimension (or two that count as one) and axes whose strides are each a multiple of the
+/// one before. clFFT takes arrays without gaps, and strided 1D transforms, from the start of a buffer.
 struct FftLayout {
   /// The one to three transformed dimensions. Of real data only length / 2 + 1 frequencies of the first are stored.
   std::vector<FftAxis> axes;

@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "cuttle/accel/blas.hpp"
-#include "cuttle/error.hpp"
+#include <cuttle/accel/blas.hpp>
+#include <cuttle/error.hpp>
 
 // Dense factorisations of matrices in a context's memory. These calls wait for the device. Large problems run on
 // cuSOLVER where there is one, the others on the host's LAPACK. Arguments are checked as in blas.hpp.

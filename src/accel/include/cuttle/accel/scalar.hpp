@@ -3,10 +3,11 @@
 #include <complex>
 #include <type_traits>
 
-#include "cuttle/accel/buffer.hpp"
+#include <cuttle/accel/buffer.hpp>
 
 // The FFT, BLAS and LAPACK routines are templates over float, double and std::complex of either. The type is deduced
-// from the View that is written; otherwise name it, as in gemm<double>(...).
+// from the View that is written; otherwise name it, as in gemm<double>(...), dot<double>(...) or
+// fft_forward<double>(...).
 
 namespace cuttle::accel {
 
