@@ -1,4 +1,4 @@
-cuttle_module(grid cuttle_accel PkgConfig::OPENBLAS)
+cuttle_module(grid cuttle_accel PkgConfig::FFTW PkgConfig::OPENBLAS)
 cuttle_module(ions cuttle_grid pugixml::pugixml PkgConfig::OPENBLAS PkgConfig::LIBXC ${SPGLIB_LIBRARY})
 cuttle_module(hamiltonian cuttle_grid cuttle_ions PkgConfig::LIBXC)
 cuttle_module(scf cuttle_hamiltonian)

@@ -90,7 +90,7 @@ foreach(folder basic accel grid ions hamiltonian scf td io)
   endif()
 endforeach()
 
-foreach(part checks regression fuzz)
+foreach(part checks runtime regression fuzz)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
     add_subdirectory(${part})
   endif()

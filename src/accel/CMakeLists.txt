@@ -7,6 +7,7 @@ cuttle_embed(cuttle_accel ${kernels})
 target_include_directories(cuttle_accel PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 # A user's kernels are built for the host in the user's own sources, which therefore need OpenMP.
 target_link_libraries(cuttle_accel PUBLIC cuttle_basic OpenMP::OpenMP_CXX PRIVATE ${CMAKE_DL_LIBS})
+target_compile_definitions(cuttle_accel PRIVATE $<$<BOOL:${CUTTLE_CUDA_MPI}>:CUTTLE_CUDA_MPI>)
 target_compile_features(cuttle_accel PUBLIC cxx_std_20)
 target_compile_options(cuttle_accel PUBLIC $<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:-Wno-psabi>)
 find_library(FFTW_OMP_LIBRARY fftw3_omp HINTS ${FFTW_LIBRARY_DIRS} REQUIRED)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <complex>
+#include <cstddef>
 #include <cuttle/accel/context.hpp>
 #include <optional>
 #include <span>
@@ -44,6 +44,8 @@ class Exchange {
 
   /// In place. Every rank gets the same bits.
   void sum(const Communicator& communicator, View<double> values);
+  /// The same, added up on the devices. `sum` takes this way for long views if MPI is CUDA-aware.
+  void sum_by_messages(const Communicator& communicator, View<double> values);
   /// In place: `values` is the ranks' parts end to end, of `counts` elements each, and each rank has filled its own.
   void all_gather(const Communicator& communicator, View<double> values, std::span<const long> counts);
   void broadcast(const Communicator& communicator, View<double> values, int root);
@@ -70,7 +72,6 @@ class Exchange {
   void post_direct();
   void start_staged();
   void finish_staged();
-  void sum_on_device(const Communicator& communicator, View<double> values);
   std::span<double> staging(std::size_t size);
   Queue& copy_queue();
 

@@ -2,10 +2,16 @@
 
 namespace cuttle {
 
-void Log::info(const std::string& text) {
+void Log::info(const std::string& text) { write(text + '\n', status_); }
+
+void Log::set_status(const std::string& line) { write("", line); }
+
+void Log::write(const std::string& lines, const std::string& status) {
   if (stream_ == nullptr) return;
-  std::fputs((text + '\n').c_str(), stream_);
+  const char* erase_line = status_.empty() ? "" : "\r\033[K";
+  std::fputs((erase_line + lines + status).c_str(), stream_);
   std::fflush(stream_);
+  status_ = status;
 }
 
 void Log::remark(const std::string& text) {

@@ -17,6 +17,10 @@ class Log {
   void notice(const std::string& text) { remark("Notice: " + text); }
   void warning(const std::string& text) { remark("Warning: " + text); }
 
+  /// A line that stays below the others until it is replaced, for a terminal. An empty one takes it away.
+  void set_status(const std::string& line);
+  const std::string& status() const { return status_; }
+
   /// The notices and warnings so far, in order.
   const std::vector<std::string>& remarks() const { return remarks_; }
   /// Null if the log is silent.
@@ -24,8 +28,10 @@ class Log {
 
  private:
   void remark(const std::string& text);
+  void write(const std::string& lines, const std::string& status);
 
   std::FILE* stream_;
+  std::string status_;
   std::set<std::string> seen_;
   std::vector<std::string> remarks_;
 };

@@ -17,6 +17,9 @@ struct Failure {
   std::string message;
 };
 
+/// Starts MPI if it has not been started, for a lone rank that has to ask the library something. The session ends it.
+void start_mpi();
+
 /// Starts and ends MPI. A process has one, made first in main and outside the try block:
 ///
 ///     MpiSession session;

@@ -23,7 +23,7 @@ class Profiler {
    public:
     Scope(const Scope&) = delete;
     Scope& operator=(const Scope&) = delete;
-    ~Scope();
+    ~Scope() noexcept(false);
     /// For work that is known only after the phase has begun.
     void add(double bytes, double flops = 0) const;
 
@@ -46,7 +46,7 @@ class Profiler {
   double total_seconds() const;
   /// Longest first. They add up to the total: a last row, "other", has the time outside all phases.
   std::vector<Row> rows() const;
-  /// The rows as lines of text under a heading, with the rates of those that have bytes or flops.
+  /// The rows as lines of text under a heading. With a `wait`, it has the rates of those with bytes or flops.
   std::string table() const;
 
  private:

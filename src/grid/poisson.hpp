@@ -16,7 +16,7 @@ class Convolution;
 /// v is zero. On a finite mesh, whose steps must be orthogonal, space is empty all round.
 ///
 /// Fields are whole, and the same, on every rank of the communicator. On GPUs each rank solves alone and nothing
-/// waits. On CPUs the ranks share the transform, so all calls, the constructor too, are collective.
+/// waits. On CPUs the ranks share the transform, so all calls are collective. The constructor always is.
 class Poisson {
  public:
   enum class Method {
@@ -44,7 +44,7 @@ class Poisson {
   static std::size_t memory_bytes(const Mesh& mesh, bool gpu, int ranks, int threads = 1);
 
  private:
-  bool periodic_;
+  const Mesh& mesh_;
   std::unique_ptr<Convolution> convolution_;
 };
 

@@ -9,7 +9,7 @@ namespace cuttle {
 
 class Input;
 
-/// A sum of LDAs and GGAs of libxc: at most one for exchange, and one for correlation or for both.
+/// A sum of LDAs and GGAs of libxc: at most one for exchange and one for correlation, or one for both.
 class Functional {
  public:
   struct Part {
@@ -34,13 +34,14 @@ class Functional {
 
   /// Exchange first.
   const std::vector<Part>& parts() const { return parts_; }
+  std::vector<int> ids() const;
   bool is_gga() const;
   /// Whether all parts have an energy. One that is only a potential adds none.
   bool has_energy() const;
   /// As in the input: "lda_x + lda_c_pz", or "none".
   std::string name() const;
-  /// The lines that follow "Exchange-correlation:" in static/info, each with its newline.
-  std::string description() const;
+  /// The lines that follow "Exchange-correlation:" in static/info.
+  std::vector<std::string> description() const;
 
  private:
   std::vector<Part> parts_;

@@ -21,8 +21,8 @@ struct XcEnergy {
 /// The exchange-correlation potential on a mesh. It is the exact derivative of the energy as summed over the points,
 /// with gradients by the mesh's finite differences. A negative density counts as zero.
 ///
-/// Fields are whole, and the same, on every rank of the communicator. On GPUs each rank works alone. On CPUs the
-/// ranks share the points, so all calls, the constructor too, are collective.
+/// Fields are whole, and the same, on every rank of the communicator. Where a GPU evaluates the functional, each rank
+/// works alone. Otherwise the ranks share the points, so all calls are collective. The constructor always is.
 class ExchangeCorrelation {
  public:
   /// The mesh and the exchange must outlive it. If the functional has to be evaluated on the host, `log` is told.

@@ -1,0 +1,135 @@
+#include "grid/coulomb_kernel.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+#include "grid/fftw_plan.hpp"
+
+// In free space 1/r = erf(alpha r) / r + erfc(alpha r) / r. The first part is smooth, so it can be sampled on the
+// grid, which is twice the box and so holds every distance once. The second is short, so its periodic images do not
+// reach the box, and its transform is known. With the constants below each is right to about 1e-12.
+
+namespace cuttle {
+
+namespace {
+
+constexpr double alpha_times_spacing = 0.3;
+constexpr double alpha_times_range = 5;
+
+Vec3 orthogonal_spacing(const Mesh& mesh) {
+  const Basis& steps = mesh.steps();
+  const Vec3 spacing{norm(steps[0]), norm(steps[1]), norm(steps[2])};
+  if (mesh.volume_element() < (1 - 1e-14) * spacing.x * spacing.y * spacing.z)
+    throw std::invalid_argument("the free-space Poisson solver needs a mesh with orthogonal steps");
+  return spacing;
+}
+
+double splitting_alpha(Vec3 spacing) { return alpha_times_spacing / std::max({spacing.x, spacing.y, spacing.z}); }
+
+/// Waves that differ by a vector of `aliases` agree on the grid. Taking the longest of them keeps the kernel real, and
+/// as symmetric as the crystal, in a skewed cell too.
+double least_square_among_aliases(Vec3 wave, const Basis& aliases) {
+  double least = dot(wave, wave);
+  for (bool moved = true; moved;) {
+    const Vec3 centre = wave;
+    for (int shift = 0; shift < 27; ++shift) {
+      const Vec3 alias = centre + combine(aliases, to_vec3({shift % 3 - 1, shift / 3 % 3 - 1, shift / 9 - 1}));
+      if (dot(alias, alias) >= (1 - 1e-12) * least) continue;
+      least = dot(alias, alias);
+      wave = alias;
+    }
+    moved = wave != centre;
+  }
+  return least;
+}
+
+}  // namespace
+
+Int3 CoulombKernel::least_period(const Mesh& mesh) {
+  Int3 period = mesh.extent();
+  if (mesh.is_periodic()) return period;
+  const Vec3 spacing = orthogonal_spacing(mesh);
+  for (int axis = 0; axis < 3; ++axis) {
+    const int span = period[axis] - 1;
+    const int range = static_cast<int>(std::ceil(alpha_times_range / (splitting_alpha(spacing) * spacing[axis])));
+    period[axis] = span + std::max(span, range);
+  }
+  return period;
+}
+
+Int3 CoulombKernel::stored_extent(const Mesh& mesh, Int3 period) {
+  if (mesh.is_periodic()) return {period[0] / 2 + 1, period[1], period[2]};
+  return {period[0] / 2 + 1, period[1] / 2 + 1, period[2] / 2 + 1};
+}
+
+CoulombKernel::CoulombKernel(const Mesh& mesh, Int3 period, Range x_frequencies)
+    : period_(period),
+      extent_(stored_extent(mesh, period)),
+      x_frequencies_(x_frequencies),
+      values_(x_frequencies.size() * extent_[1] * extent_[2]) {
+  if (values_.empty()) return;
+  if (mesh.is_periodic()) {
+    fill_periodic(mesh);
+  } else {
+    const Vec3 spacing = orthogonal_spacing(mesh);
+    fill_long_range(spacing, splitting_alpha(spacing));
+    add_short_range(spacing, splitting_alpha(spacing));
+  }
+}
+
+void CoulombKernel::fill_periodic(const Mesh& mesh) {
+  Basis aliases = dual(mesh.steps());
+  for (Vec3& alias : aliases) alias = 2 * pi * alias;
+  const auto turns = [&](long k, int axis) {
+    return (2 * k > period_[axis] ? k - period_[axis] : k) / (1.0 * period_[axis]);
+  };
+#pragma omp parallel for collapse(2)
+  for (long kx = x_frequencies_.begin; kx < x_frequencies_.end; ++kx)
+    for (int ky = 0; ky < extent_[1]; ++ky)
+      for (int kz = 0; kz < extent_[2]; ++kz) {
+        const double g2 =
+            least_square_among_aliases(combine(aliases, {turns(kx, 0), turns(ky, 1), turns(kz, 2)}), aliases);
+        values_[offset(kx, ky) + kz] = g2 > 0 ? 4 * pi / g2 : 0;
+      }
+}
+
+// The function is even along each axis, so its transform is a cosine transform of one octant.
+void CoulombKernel::fill_long_range(Vec3 spacing, double alpha) {
+  constexpr unsigned flags = FFTW_ESTIMATE | FFTW_UNALIGNED;
+  std::vector<double> lines(static_cast<std::size_t>(extent_[0]) * extent_[1]);
+  const FftwPlan along_x(fftw_plan_r2r_1d(extent_[0], lines.data(), lines.data(), FFTW_REDFT00, flags));
+  const FftwPlan along_yz(
+      fftw_plan_r2r_2d(extent_[1], extent_[2], values_.data(), values_.data(), FFTW_REDFT00, FFTW_REDFT00, flags));
+  const double volume = spacing.x * spacing.y * spacing.z;
+#pragma omp parallel for
+  for (int y = 0; y < extent_[1]; ++y) {
+    double* line = &lines[static_cast<std::size_t>(y) * extent_[0]];
+    for (int z = 0; z < extent_[2]; ++z) {
+      for (int x = 0; x < extent_[0]; ++x) {
+        const double r = norm({x * spacing.x, y * spacing.y, z * spacing.z});
+        line[x] = volume * (r > 0 ? std::erf(alpha * r) / r : 2 * alpha / std::sqrt(pi));
+      }
+      fftw_execute_r2r(along_x.get(), line, line);
+      for (long kx = x_frequencies_.begin; kx < x_frequencies_.end; ++kx) values_[offset(kx, y) + z] = line[kx];
+    }
+  }
+#pragma omp parallel for
+  for (long kx = x_frequencies_.begin; kx < x_frequencies_.end; ++kx)
+    fftw_execute_r2r(along_yz.get(), &values_[offset(kx, 0)], &values_[offset(kx, 0)]);
+}
+
+void CoulombKernel::add_short_range(Vec3 spacing, double alpha) {
+  const auto wave_number = [&](long k, int axis) { return 2 * pi * k / (period_[axis] * spacing[axis]); };
+#pragma omp parallel for collapse(2)
+  for (long kx = x_frequencies_.begin; kx < x_frequencies_.end; ++kx)
+    for (int ky = 0; ky < extent_[1]; ++ky)
+      for (int kz = 0; kz < extent_[2]; ++kz) {
+        const Vec3 g{wave_number(kx, 0), wave_number(ky, 1), wave_number(kz, 2)};
+        const double g2 = dot(g, g);
+        values_[offset(kx, ky) + kz] +=
+            g2 > 0 ? -4 * pi / g2 * std::expm1(-g2 / (4 * alpha * alpha)) : pi / (alpha * alpha);
+      }
+}
+
+}  // namespace cuttle

@@ -1,0 +1,165 @@
+#include "hamiltonian/functional.hpp"
+
+#include <fmt/core.h>
+#include <xc.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+
+#include "basic/input.hpp"
+#include "basic/text_file.hpp"
+#include "hamiltonian/libxc.hpp"
+
+namespace cuttle {
+
+namespace {
+
+using FunctionalKind = Functional::Part::Kind;
+
+constexpr const char* functional_advice = "cuttle has the LDAs and GGAs of libxc, such as gga_x_pbe + gga_c_pbe";
+
+/// Null if cuttle can use it.
+const char* why_unsupported(const xc_func_info_type& info) {
+  if (info.kind == XC_KINETIC) return "a kinetic-energy functional";
+  if (info.family == XC_FAMILY_HYB_LDA || info.family == XC_FAMILY_HYB_GGA || info.family == XC_FAMILY_HYB_MGGA)
+    return "a hybrid functional";
+  if (info.family == XC_FAMILY_MGGA) return "a meta-GGA";
+  if (info.family != XC_FAMILY_LDA && info.family != XC_FAMILY_GGA) return "neither an LDA nor a GGA";
+  if ((info.flags & XC_FLAGS_VV10) != 0) return "a van der Waals functional";
+  if ((info.flags & XC_FLAGS_3D) == 0) return "for one or two dimensions";
+  if ((info.flags & XC_FLAGS_HAVE_VXC) == 0) return "without a potential";
+  return nullptr;
+}
+
+Functional::Part functional_part(int id) {
+  const std::unique_ptr<char, void (*)(void*)> name(xc_functional_get_name(id), std::free);
+  if (!name) throw InputError(fmt::format("libxc has no functional number {}; {}", id, functional_advice));
+  const LibxcFunctional functional = open_libxc(id, 1);
+  const xc_func_info_type& info = *functional->info;
+  if (const char* reason = why_unsupported(info))
+    throw InputError(fmt::format("{} is {}, which is not supported; {}", name.get(), reason, functional_advice));
+
+  const FunctionalKind kind = info.kind == XC_EXCHANGE      ? FunctionalKind::exchange
+                              : info.kind == XC_CORRELATION ? FunctionalKind::correlation
+                                                            : FunctionalKind::exchange_correlation;
+  Functional::Part part{
+      id, kind, info.family == XC_FAMILY_GGA, (info.flags & XC_FLAGS_HAVE_EXC) != 0, name.get(), info.name, {}};
+  for (const func_reference_type* reference : info.refs)
+    if (reference != nullptr) part.references.emplace_back(reference->ref);
+  return part;
+}
+
+/// One term of XCFunctional. In a number, the correlation functional counts a thousandfold.
+std::vector<int> functional_ids(const std::string& term) {
+  if (term == "none") return {};
+  if (const std::optional<long> number = to_integer(term)) {
+    if (*number < 0 || *number >= 1000 * 1000)
+      throw InputError(
+          fmt::format("{} is not an exchange functional's number plus 1000 times a correlation functional's", term));
+    std::vector<int> ids{static_cast<int>(*number % 1000), static_cast<int>(*number / 1000)};
+    std::erase(ids, 0);
+    return ids;
+  }
+  if (const int id = xc_functional_get_number(term.c_str()); id > 0) return {id};
+  const char* verdict = term.starts_with("vdw_")   ? "is a van der Waals functional, which is not supported"
+                        : term.starts_with("oep_") ? "depends on the orbitals, which is not supported"
+                                                   : "is not a functional of this libxc";
+  throw InputError(fmt::format("{} {}; {}", term, verdict, functional_advice));
+}
+
+Functional requested_functional(const Input& input) {
+  const std::vector<std::string> terms = input.options("XCFunctional");
+  try {
+    std::vector<int> ids;
+    for (const std::string& term : terms)
+      for (const int id : functional_ids(term)) ids.push_back(id);
+    return Functional(ids);
+  } catch (const InputError& error) {
+    input.fail("XCFunctional", error.what());
+  }
+}
+
+/// Variants that differ only in the digits of their constants count as one.
+std::vector<int> plain_ids(std::vector<int> ids) {
+  std::replace(ids.begin(), ids.end(), XC_LDA_C_PZ_MOD, XC_LDA_C_PZ);
+  std::replace(ids.begin(), ids.end(), XC_LDA_C_PW_MOD, XC_LDA_C_PW);
+  std::sort(ids.begin(), ids.end());
+  return ids;
+}
+
+std::string functional_names(const std::vector<int>& ids) {
+  std::string names;
+  for (const int id : ids) {
+    const std::unique_ptr<char, void (*)(void*)> name(xc_functional_get_name(id), std::free);
+    names += (names.empty() ? "" : " + ") + (name ? std::string(name.get()) : std::to_string(id));
+  }
+  return names.empty() ? "none" : names;
+}
+
+}  // namespace
+
+Functional::Functional(const std::vector<int>& ids) {
+  for (const int id : ids) parts_.push_back(functional_part(id));
+  std::stable_sort(parts_.begin(), parts_.end(), [](const Part& a, const Part& b) { return a.kind < b.kind; });
+  for (std::size_t i = 1; i < parts_.size(); ++i) {
+    const Part &a = parts_[i - 1], &b = parts_[i];
+    if (a.kind == FunctionalKind::exchange && b.kind == FunctionalKind::correlation) continue;
+    throw InputError(
+        fmt::format("{} and {} both hold {}; give one exchange and one correlation functional, or one for both", a.name,
+                    b.name, a.kind == FunctionalKind::exchange ? "exchange" : "correlation"));
+  }
+}
+
+Functional Functional::from_input(const Input& input, const std::vector<int>& pseudopotential_ids, Log& log) {
+  Functional functional({XC_LDA_X, XC_LDA_C_PZ_MOD});
+  if (input.is_set("XCFunctional")) {
+    functional = requested_functional(input);
+  } else if (!pseudopotential_ids.empty()) {
+    try {
+      functional = Functional(pseudopotential_ids);
+    } catch (const InputError& error) {
+      throw InputError(
+          fmt::format("the pseudopotentials' functional cannot be used: {}. Set XCFunctional.", error.what()));
+    }
+  }
+  if (!pseudopotential_ids.empty() && plain_ids(functional.ids()) != plain_ids(pseudopotential_ids)) {
+    log.warning(fmt::format("XCFunctional is {}, but the pseudopotentials were made with {}.", functional.name(),
+                            functional_names(pseudopotential_ids)));
+  }
+  if (!functional.has_energy())
+    log.warning(
+        fmt::format("{} gives a potential but no energy, so the total energy has no meaning.", functional.name()));
+  return functional;
+}
+
+std::vector<int> Functional::ids() const {
+  std::vector<int> ids(parts_.size());
+  std::transform(parts_.begin(), parts_.end(), ids.begin(), [](const Part& part) { return part.id; });
+  return ids;
+}
+
+bool Functional::is_gga() const {
+  return std::any_of(parts_.begin(), parts_.end(), [](const Part& part) { return part.is_gga; });
+}
+
+bool Functional::has_energy() const {
+  return std::all_of(parts_.begin(), parts_.end(), [](const Part& part) { return part.has_energy; });
+}
+
+std::string Functional::name() const { return functional_names(ids()); }
+
+std::vector<std::string> Functional::description() const {
+  std::vector<std::string> lines;
+  for (const Part& part : parts_) {
+    lines.emplace_back(part.kind == FunctionalKind::exchange      ? "  Exchange"
+                       : part.kind == FunctionalKind::correlation ? "  Correlation"
+                                                                  : "  Exchange-correlation");
+    lines.push_back(fmt::format("    {} ({})", part.title, part.is_gga ? "GGA" : "LDA"));
+    for (std::size_t i = 0; i < part.references.size(); ++i)
+      lines.push_back(fmt::format("    [{}] {}", i + 1, part.references[i]));
+  }
+  return lines;
+}
+
+}  // namespace cuttle

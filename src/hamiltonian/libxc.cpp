@@ -1,0 +1,91 @@
+#include "hamiltonian/libxc.hpp"
+
+#include <xc.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cuttle/error.hpp>
+#include <numeric>
+#include <string>
+
+namespace cuttle {
+
+namespace {
+
+constexpr long libxc_batch = 256;
+/// Some functionals overflow in the far tails. Below this density such a point is left out.
+constexpr double negligible_density = 1e-9;
+
+}  // namespace
+
+void CloseLibxc::operator()(xc_func_type* functional) const {
+  xc_func_end(functional);
+  xc_func_free(functional);
+}
+
+LibxcFunctional open_libxc(int id, int spins) {
+  xc_func_type* functional = xc_func_alloc();
+  if (xc_func_init(functional, id, spins) == 0) return LibxcFunctional(functional);
+  xc_func_free(functional);
+  throw InputError("libxc has no functional number " + std::to_string(id));
+}
+
+Libxc::Libxc(const Functional& functional, int spins) : functional_(functional), spins_(spins) {
+  for (const Functional::Part& part : functional.parts()) parts_.push_back(open_libxc(part.id, spins));
+}
+
+void Libxc::evaluate(const XcPoints& points) const {
+  const int products = functional_.is_gga() ? 2 * spins_ - 1 : 0;
+  bool finite = true;
+#pragma omp parallel for schedule(dynamic, 4) reduction(&& : finite)
+  for (long first = 0; first < points.count; first += libxc_batch) {
+    const long count = std::min(libxc_batch, points.count - first);
+    std::fill_n(points.v_rho + first * spins_, count * spins_, 0.0);
+    std::fill_n(points.v_sigma + first * products, count * products, 0.0);
+    std::fill_n(points.exchange + first, count, 0.0);
+    std::fill_n(points.correlation + first, count, 0.0);
+    for (std::size_t part = 0; part < parts_.size(); ++part) finite = add_part(part, points, first, count) && finite;
+  }
+  if (!finite)
+    throw NumericalError("libxc gives values that are not finite for " + functional_.name() +
+                         " at this density. Choose another XCFunctional.");
+}
+
+bool Libxc::add_part(std::size_t part, const XcPoints& points, long first, long count) const {
+  const Functional::Part& about = functional_.parts()[part];
+  const int products = about.is_gga ? 2 * spins_ - 1 : 0;
+  const double* rho = points.rho + first * spins_;
+  std::array<double, libxc_batch> per_electron{};
+  std::array<double, 2 * libxc_batch> v_rho{};
+  std::array<double, 3 * libxc_batch> v_sigma{};
+  // libxc ends the process if it is asked for an energy that the functional lacks.
+  const xc_func_type* handle = parts_[part].get();
+  if (about.is_gga) {
+    const double* sigma = points.sigma + first * products;
+    if (about.has_energy) xc_gga_exc_vxc(handle, count, rho, sigma, per_electron.data(), v_rho.data(), v_sigma.data());
+    if (!about.has_energy) xc_gga_vxc(handle, count, rho, sigma, v_rho.data(), v_sigma.data());
+  } else {
+    if (about.has_energy) xc_lda_exc_vxc(handle, count, rho, per_electron.data(), v_rho.data());
+    if (!about.has_energy) xc_lda_vxc(handle, count, rho, v_rho.data());
+  }
+
+  double* energy = about.kind == Functional::Part::Kind::exchange ? points.exchange : points.correlation;
+  const auto sum_at = [](const double* values, long i, int n) {
+    return std::accumulate(values + i * n, values + (i + 1) * n, 0.0);
+  };
+  bool finite = true;
+  for (long i = 0; i < count; ++i) {
+    const double density = sum_at(rho, i, spins_);
+    if (!std::isfinite(per_electron[i] + sum_at(v_rho.data(), i, spins_) + sum_at(v_sigma.data(), i, products))) {
+      finite = finite && density < negligible_density;
+      continue;
+    }
+    energy[first + i] += density * per_electron[i];
+    for (long k = i * spins_; k < (i + 1) * spins_; ++k) points.v_rho[first * spins_ + k] += v_rho[k];
+    for (long k = i * products; k < (i + 1) * products; ++k) points.v_sigma[first * products + k] += v_sigma[k];
+  }
+  return finite;
+}
+
+}  // namespace cuttle

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "hamiltonian/functional.hpp"
+
+struct xc_func_type;
+
+namespace cuttle {
+
+struct CloseLibxc {
+  void operator()(xc_func_type* functional) const;
+};
+using LibxcFunctional = std::unique_ptr<xc_func_type, CloseLibxc>;
+LibxcFunctional open_libxc(int id, int spins);
+
+/// A functional's arguments and results at some points, in libxc's layout: rho has a number for each point and spin,
+/// and sigma the products of their gradients (one, or up-up, up-down and down-down). Energies are per volume.
+struct XcPoints {
+  long count;
+  const double *rho, *sigma;
+  double *v_rho, *v_sigma, *exchange, *correlation;
+};
+
+/// Any Functional, on the host's threads.
+class Libxc {
+ public:
+  Libxc(const Functional& functional, int spins);
+  /// Without a GGA, sigma and v_sigma are not used.
+  void evaluate(const XcPoints& points) const;
+
+ private:
+  bool add_part(std::size_t part, const XcPoints& points, long first, long count) const;
+
+  Functional functional_;
+  int spins_;
+  std::vector<LibxcFunctional> parts_;
+};
+
+}  // namespace cuttle
