@@ -30,7 +30,8 @@ KPointsUseSymmetries:
   default: no
   text: >
     Solve only one of each set of `KPointsGrid`'s points that symmetry makes equal, and symmetrise the density and the
-    forces. Only operations that also map the real-space grid and the k-points onto themselves are used.
+    forces. Only operations that also map the real-space grid and the k-points onto themselves are used, and
+    none where a species is a formula.
 
 KPointsUseTimeReversal:
   section: K-points

@@ -87,6 +87,7 @@ struct DeclaredSpecies {
   std::string name;
   /// False for a formula with no valence, which is only an external potential and may sit on an atom.
   bool charged = true;
+  bool is_formula = false;
 };
 
 /// The rows of the Species block, by lower-case name.
@@ -96,6 +97,7 @@ std::map<std::string, DeclaredSpecies> declared_species(const Input& input) {
   for (int row = 0; block && row < block->rows(); ++row) {
     DeclaredSpecies species{block->text(row, 0)};
     if (block->option(row, 1) == "species_user_defined") {
+      species.is_formula = true;
       species.charged = false;
       for (int key = 2; key + 1 < block->columns(row); key += 2)
         if (block->option(row, key) == "valence") species.charged = block->real(row, key + 1) != 0;
@@ -193,6 +195,7 @@ Structure read_structure(const Input& input) {
                          row.label.substr(0, 40)));
       }
       structure.species.push_back(species.name);
+      structure.has_formulas |= species.is_formula;
       charged.push_back(species.charged);
     }
     const Vec3 position = cell && reduced ? combine(*cell, row.vector) : row.vector;

@@ -31,6 +31,8 @@ struct Structure {
   std::optional<Basis> cell;
   /// The variable that gives the atoms, and the file that it names, if any.
   std::string variable, file;
+  /// Whether any species is a user-defined potential, whose shape may be anything.
+  bool has_formulas = false;
 
   std::vector<Vec3> positions() const;
   /// Turns one value for each species into one for each atom.

@@ -1,11 +1,13 @@
 #include "ions/symmetry.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <memory>
 #include <optional>
 #include <stdexcept>
+#include <tuple>
 #include <utility>
 
 extern "C" {
@@ -21,20 +23,23 @@ namespace {
 
 using Dataset = std::unique_ptr<SpglibDataset, decltype(&spg_free_dataset)>;
 
+using FixedAxes = std::array<bool, 3>;
+
 /// Null if spglib finds no space group.
 Dataset find_space_group(const Structure& structure, const Basis& cell, std::span<const double> moments,
-                         double tolerance) {
+                         std::span<const FixedAxes> fixed, double tolerance) {
   double columns[3][3];
   for (int i = 0; i < 3; ++i)
     for (int j = 0; j < 3; ++j) columns[i][j] = cell[j][i];
   const int count = static_cast<int>(structure.atoms.size());
   const auto reduced = std::make_unique<double[][3]>(count);
   std::vector<int> types(count);
-  std::map<std::pair<int, double>, int> kinds;
+  std::map<std::tuple<int, double, FixedAxes>, int> kinds;
   for (int i = 0; i < count; ++i) {
     const Atom& atom = structure.atoms[i];
     for (int axis = 0; axis < 3; ++axis) reduced[i][axis] = dot(dual(cell)[axis], atom.position);
-    types[i] = kinds.try_emplace({atom.species, moments.empty() ? 0 : moments[i]}, kinds.size()).first->second;
+    types[i] =
+        kinds.try_emplace({atom.species, moments.empty() ? 0 : moments[i], fixed[i]}, kinds.size()).first->second;
   }
   return {spg_get_dataset(columns, reduced.get(), types.data(), count, tolerance), &spg_free_dataset};
 }
@@ -97,6 +102,14 @@ bool leaves_alone(const SymmetryOperation& operation, Vec3 direction) {
   return norm(project(operation.cartesian, direction) - direction) <= 1e-5 * norm(direction);
 }
 
+bool keeps_free_axes(const SymmetryOperation& operation, std::span<const FixedAxes> fixed) {
+  for (const FixedAxes& axes : fixed)
+    for (int i = 0; i < 3; ++i)
+      for (int j = 0; j < 3; ++j)
+        if (axes[i] != axes[j] && std::abs(operation.cartesian[i][j]) > 1e-5) return false;
+  return true;
+}
+
 std::vector<std::vector<int>> images_of_atoms(const Input& input, const Structure& structure, const Basis& cell,
                                               std::span<const SymmetryOperation> operations, double tolerance) {
   const std::vector<Vec3> positions = structure.positions();
@@ -126,10 +139,12 @@ Symmetries::Symmetries(const Input& input, const Structure& structure, Int3 exte
     if (input.logical("SymmetrizeDensity")) input.fail("SymmetrizeDensity", "it is only supported in a crystal");
     return;
   }
-  if (!input.logical("SymmetriesCompute", wanted || structure.atoms.size() < 100)) return;
+  if (structure.has_formulas || !input.logical("SymmetriesCompute", wanted || structure.atoms.size() < 100)) return;
   const Basis& cell = *structure.cell;
   const double tolerance = input.real("SymmetriesTolerance");
-  const Dataset group = find_space_group(structure, cell, moments, tolerance);
+  // The symmetry in use must outlast any motion, so atoms that are held differently count as different.
+  const auto fixed = wanted ? read_constraints(input, structure) : std::vector<FixedAxes>(structure.atoms.size());
+  const Dataset group = find_space_group(structure, cell, moments, fixed, tolerance);
   if (!group && wanted) input.fail("SymmetriesTolerance", "spglib finds no space group at this value. Try another");
   if (!group) return;
   space_group_ = group->spacegroup_number;
@@ -144,7 +159,8 @@ Symmetries::Symmetries(const Input& input, const Structure& structure, Int3 exte
   const std::vector<SymmetryOperation> found = operations_on_mesh(*group, cell, extent, tolerance);
   const std::vector<bool> keeps_kpoints = preserve_kpoint_grid(input, found);
   for (std::size_t i = 1; i < found.size(); ++i)
-    if (keeps_kpoints[i] && leaves_alone(found[i], broken) && preserves_stencil(found[i], extent, arms))
+    if (keeps_kpoints[i] && leaves_alone(found[i], broken) && keeps_free_axes(found[i], fixed) &&
+        preserves_stencil(found[i], extent, arms))
       operations_.push_back(found[i]);
 
   in_use_ = wanted && operations_.size() > 1;

@@ -35,7 +35,8 @@ class Symmetries {
   /// The identity alone.
   Symmetries() = default;
   /// `extent` and `arms` are those of the mesh. Atoms with different `moments` (which may be empty) count as different.
-  /// A molecule gets the identity alone. So does a large crystal that makes no use of symmetry (SymmetriesCompute).
+  /// A molecule gets the identity alone. So does a crystal with a user-defined potential, or a large one that makes no
+  /// use of symmetry (SymmetriesCompute).
   Symmetries(const Input& input, const Structure& structure, Int3 extent, std::span<const Arm> arms,
              std::span<const double> moments = {});
 

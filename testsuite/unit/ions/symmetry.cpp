@@ -120,6 +120,13 @@ TEST(Symmetry, KeepsWhatTheMeshAllows) {
   EXPECT_EQ(SampledCrystal(wurtzite, {12, 12, 15}).order(), 6U);
 }
 
+TEST(Symmetry, YieldsToConstraintsAndFormulas) {
+  const std::string silicon = test::primitive_silicon + use_symmetries;
+  EXPECT_EQ(SampledCrystal(silicon + "%GOConstrains\n'Si'|1|1|1\n'Si'|0|0|0\n%").order(), 24U);
+  EXPECT_EQ(SampledCrystal(silicon + "%GOConstrains\n'Si'|0|0|1\n'Si'|0|0|1\n%").order(), 16U);
+  EXPECT_EQ(SampledCrystal(silicon + "%Species\n'Si'|species_user_defined|potential_formula|'x'\n%").order(), 1U);
+}
+
 TEST(Symmetry, ReducesToTheKnownSpecialPoints) {
   EXPECT_EQ(SampledCrystal(test::primitive_silicon + use_symmetries + "%KPointsGrid\n4|4|4\n%").k.size(), 8);
   const KPoints two = SampledCrystal(test::primitive_silicon + use_symmetries +
