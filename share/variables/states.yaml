@@ -49,7 +49,7 @@ SmearingFunction:
   type: option
   default: semiconducting
   options:
-    semiconducting: {value: 1, text: The lowest states are full. Levels within 1e-6 Ha of the highest share its electrons.}
+    semiconducting: {value: 1, text: The lowest states are full. Levels within 1e-6 Ha of the top share equally.}
     fermi_dirac: {value: 2, text: The occupations at a temperature of `Smearing`.}
     cold_smearing: {value: 3, text: The function of Marzari and Vanderbilt.}
     methfessel_paxton: {value: 4, text: Hermite polynomials up to `SmearingMPOrder`.}

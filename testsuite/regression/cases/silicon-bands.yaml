@@ -49,4 +49,5 @@ runs:
     expect:
       - {table: static/bandstructure, rows: [1, 4, 8], columns: [0], equals: [0.1160254, 0.4641016, 1], within: 1e-07}
       - {table: static/bandstructure, rows: [0, 4, 8], columns: [4, 7, 8], from_first: true,
-         equals: [0.3101409, 0.4054142, -0.08634944, 0.3543485, 0.446458, 0.06637241, 0.2487112, 0.3749709], within: 0.0003}
+         equals: [0.3101409, 0.4054142, -0.08634944, 0.3543485, 0.446458, 0.06637241, 0.2487112, 0.3749709],
+         within: 0.0003}
