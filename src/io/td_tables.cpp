@@ -81,9 +81,13 @@ void multipole_columns(TdRow& row, const TdState& s) {
     for (int l = 1; l <= s.request.lmax; ++l) {
       const std::string unit = fmt::format("[{}{}]", s.units.length_name, l > 1 ? fmt::format("^{}", l) : "");
       for (int m = -l; m <= l; ++m) {
-        const double value = s.sample.multipoles.at(next++) / std::pow(s.units.length, l);
-        if (l == 1) row.column(value, unit, "<{}>({})", "xyz"[m + 1], spin);
-        if (l > 1) row.column(value, unit, "l={:2}, m={:2}({})", l, m, spin);
+        const double moment = s.sample.multipoles.at(next++);
+        if (l == 1) {
+          const double dipole = s.sample.ion_dipole[m + 1] / s.layout.spins - moment;
+          row.column(dipole / s.units.length, unit, "<{}>({})", "xyz"[m + 1], spin);
+        } else {
+          row.column(moment / std::pow(s.units.length, l), unit, "l={:2}, m={:2}({})", l, m, spin);
+        }
       }
     }
   }

@@ -33,6 +33,10 @@ struct TdLayout {
 struct TdSample {
   /// For each spin (lmax + 1)^2 values: the charge, <x>, <y>, <z>, and so on as multipoles() gives them.
   std::vector<double> multipoles;
+  /// The sum of Z R over the ions. Octopus's columns <x>, <y>, <z> are the physical dipole, ion_dipole / spins minus
+  /// the electrons' moment: at step 0 they equal the dipole of static/info. Its kick gives the electrons the momentum
+  /// +k, so that these columns fall, and an electric field (potential +E.r) makes them rise.
+  Vec3 ion_dipole;
   std::optional<EnergyReport> energy;  ///< if absent, the last one is repeated; the first sample needs one
   std::vector<Vec3> fields;            ///< E or A of each external field
   std::vector<Vec3> current;           ///< the integral of j, for each spin

@@ -84,7 +84,8 @@ class TdTablesTest : public testing::Test {
     layout.atoms = 1;
     layout.eigenvalues = 2;
     layout.field_is_vector_potential = {false, true};
-    sample.multipoles = {8, 1, 2, 3};
+    sample.multipoles = {8, -1, 1, 2};
+    sample.ion_dipole = {0, 3, 5};
     sample.energy.emplace().total = -2;
     sample.fields = {{1, 0, 0}, {0, 1, 0}};
     sample.current = sample.positions = sample.velocities = sample.forces = {{1, 2, 3}};
