@@ -48,12 +48,14 @@ endfunction()
 function(cuttle_device_tests folder has_mpi)
   foreach(backend host opencl cuda opencl-gpu)
     set(command $<TARGET_FILE:test_${folder}> --backend=${backend})
-    cuttle_test(${folder}.${backend} COMMAND ${command} LABELS ${backend} ENVIRONMENT CUTTLE_KERNEL_RECORD=${TEST_RECORD})
+    cuttle_test(${folder}.${backend} COMMAND ${command} LABELS ${backend})
     if(has_mpi)
       cuttle_test(${folder}.${backend}.mpi COMMAND ${TEST_MPIRUN} 3 ${command} --gtest_filter=Mpi*
                   LABELS ${backend} mpi ENVIRONMENT OMP_NUM_THREADS=1)
     endif()
   endforeach()
+  set_property(TEST ${folder}.opencl APPEND PROPERTY ENVIRONMENT CUTTLE_KERNEL_RECORD=${TEST_RECORD}/opencl)
+  set_tests_properties(${folder}.opencl PROPERTIES FIXTURES_REQUIRED empty_record FIXTURES_SETUP opencl_record)
 endfunction()
 
 # One program for each folder of src: test_<folder>, from unit/<folder>/*.cpp.
@@ -86,7 +88,11 @@ foreach(folder basic accel grid ions hamiltonian scf td io)
   else()
     target_link_libraries(test_${folder} PRIVATE test_context)
     cuttle_device_tests(${folder} ${has_mpi})
-    list(APPEND DEVICE_FOLDERS ${folder})
+    # Suites named *Kernels* are small enough to run on a simulator too.
+    cuttle_has_suite(has_kernels "[A-Za-z0-9]*Kernels" ${sources})
+    if(has_kernels)
+      list(APPEND KERNEL_FOLDERS ${folder})
+    endif()
   endif()
 endforeach()
 

@@ -13,7 +13,7 @@ namespace cuttle::accel {
 namespace {
 
 std::filesystem::path module_path(const std::string& module) {
-  // Made absolute as early as possible: the loader's path may be relative, and the program may change folder.
+  // Fixed at the first call: the loader's path may be relative, and the program may change folder.
   static const std::filesystem::path folder = [] {
     Dl_info library{};
     dladdr(reinterpret_cast<void*>(&module_is_built), &library);
@@ -39,18 +39,29 @@ const char* to_string(Backend backend) {
   return backend == Backend::cuda ? "cuda" : backend == Backend::opencl ? "opencl" : "host";
 }
 
+std::string format_uuid(const unsigned char* bytes) {
+  std::string text;
+  for (int i = 0; i < 16; ++i) text += fmt::format("{}{:02x}", i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "", bytes[i]);
+  return text;
+}
+
 Device::Device(DeviceInfo info, Options options)
     : info_(std::move(info)),
       options_(std::move(options)),
       pool_(*this, false),
       pinned_pool_(*this, true),
-      programs_(*this) {}
+      programs_(*this),
+      copy_source_("copy_rows.cl",
+#include "accel/copy_rows.cl.inc"
+      ) {
+}
 
 Device::~Device() = default;
 
 void Device::close() noexcept {
   while (!queues_.empty()) remove_queue(queues_.back());
   programs_.clear();
+  staging_.release();
   pool_.trim();
   pinned_pool_.trim();
 }
@@ -86,7 +97,10 @@ void Device::remove_queue(void* queue) noexcept {
   destroy_queue(queue);
 }
 
-void* Device::switch_queue(void* queue) { return std::exchange(current_, queue); }
+void* Device::switch_queue(void* queue) {
+  staging_.mark();
+  return std::exchange(current_, queue);
+}
 
 void Device::finish_all() {
   for (void* queue : queues_) finish(queue);
@@ -100,6 +114,16 @@ void Device::join_queues() {
       if (later != earlier) queue_wait(later, event.get());
     }
   }
+}
+
+void Device::copy_2d_by_kernel(const Strided& from, const Strided& to, std::size_t width_bytes, std::size_t rows) {
+  const std::size_t bits = from.address.offset | from.pitch | to.address.offset | to.pitch | width_bytes;
+  const std::size_t word = bits % 8 == 0 ? 8 : bits % 4 == 0 ? 4 : 1;
+  constexpr auto size = detail::describe<long>(), bytes = detail::describe<unsigned char*>();
+  constexpr detail::Parameter parameters[] = {size, size, bytes, size, bytes, size};
+  detail::launch_with(programs_.find(copy_source_, "copy_rows", {{"WORD", word}}, 256, parameters),
+                      items(static_cast<long>(width_bytes / word * rows)), width_bytes / word, rows, from.address,
+                      from.pitch / word, to.address, to.pitch / word);
 }
 
 }  // namespace cuttle::accel

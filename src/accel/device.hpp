@@ -12,6 +12,7 @@
 
 #include "accel/pool.hpp"
 #include "accel/program.hpp"
+#include "accel/staging.hpp"
 
 namespace cuttle::accel {
 
@@ -103,6 +104,10 @@ class Device {
   /// A back end's constructor calls this last, and its destructor calls close() first.
   void open() { current_ = add_queue(); }
   void close() noexcept;
+  const std::vector<void*>& queues() const { return queues_; }
+  Staging& staging() { return staging_; }
+  /// copy_2d within the device. The drivers' own calls restrict the pitches, and are slow on short rows.
+  void copy_2d_by_kernel(const Strided& from, const Strided& to, std::size_t width_bytes, std::size_t rows);
 
  private:
   DeviceInfo info_;
@@ -113,6 +118,8 @@ class Device {
   void* current_ = nullptr;
   Pool pool_, pinned_pool_;
   Programs programs_;
+  Staging staging_{*this};
+  Source copy_source_;
   std::mutex math_mutex_;
   std::shared_ptr<MathBackend> math_;
 };
@@ -129,9 +136,10 @@ struct Driver {
 void* module_symbol(const std::string& module, const char* symbol);
 bool module_is_built(const std::string& module);
 
+/// The usual text of these 16 bytes.
+std::string format_uuid(const unsigned char* bytes);
+
 DeviceInfo host_info();
-/// What this process can still get of the host's memory, within the limit of its container or batch job.
-std::size_t host_free_bytes();
 /// memcpy, on all threads if it is large.
 void copy_in_parallel(const void* from, void* to, std::size_t bytes);
 std::shared_ptr<Device> open_host(const Options& options);

@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <cuttle/error.hpp>
 #include <string>
 
 #include "accel/device.hpp"
+#include "basic/host_resources.hpp"
 
 namespace cuttle::accel {
 
@@ -50,6 +52,7 @@ Pool::Block Pool::allocate(std::size_t capacity) {
     device_.finish_all();
     base = device_.allocate(capacity, pinned_);
   }
+  if (pinned_ && base != nullptr) pinned_blocks_.push_back({base, capacity});
   return {base, capacity};
 }
 
@@ -57,6 +60,7 @@ void Pool::shrink_idle_to(std::size_t bytes) noexcept {
   while (idle_bytes_ > bytes) {
     const auto oldest = std::ranges::min_element(idle_, {}, &Idle::freed_at);
     device_.release(oldest->block.base, oldest->block.capacity, pinned_);
+    std::erase_if(pinned_blocks_, [&](const Block& block) { return block.base == oldest->block.base; });
     idle_bytes_ -= oldest->block.capacity;
     idle_.erase(oldest);
   }
@@ -68,7 +72,7 @@ void Pool::fail(std::size_t bytes, std::string_view name) const {
     throw ResourceError(
         fmt::format("cannot allocate '{}': {} bytes ({:.2f} GiB) of pinned host memory wanted, {} bytes "
                     "free. Make the problem smaller, or use more nodes.",
-                    name, bytes, gib(bytes), host_free_bytes()));
+                    name, bytes, gib(bytes), available_host_bytes()));
   }
   const std::size_t free = device_.free_bytes() + idle_bytes_, largest = device_.largest_allocation();
   const std::string limit = largest < free ? fmt::format(" The device allows {} bytes in one buffer.", largest) : "";
@@ -89,6 +93,13 @@ void Pool::give_back(Block block) noexcept {
 void Pool::trim() noexcept {
   const std::lock_guard lock(mutex_);
   shrink_idle_to(0);
+}
+
+bool Pool::holds(const void* address) const {
+  const std::lock_guard lock(mutex_);
+  return std::ranges::any_of(pinned_blocks_, [&](const Block& block) {
+    return reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(block.base) < block.capacity;
+  });
 }
 
 std::size_t Pool::live_bytes() const {

@@ -24,6 +24,8 @@ class Pool {
   void give_back(Block block) noexcept;
   void trim() noexcept;
 
+  /// Whether a host address lies in one of the blocks of a pool of pinned memory.
+  bool holds(const void* address) const;
   std::size_t live_bytes() const;
   std::size_t idle_bytes() const;
   std::size_t peak_bytes() const;
@@ -43,6 +45,7 @@ class Pool {
   bool pinned_;
   mutable std::mutex mutex_;
   std::vector<Idle> idle_;  // by capacity, the last freed first
+  std::vector<Block> pinned_blocks_;
   std::size_t live_bytes_ = 0, idle_bytes_ = 0, peak_bytes_ = 0;
   std::size_t clock_ = 0, ordered_at_ = 0;  // count the blocks given back
 };

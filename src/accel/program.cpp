@@ -33,24 +33,26 @@ struct Programs::Slot {
 
 namespace {
 
-/// With CUTTLE_KERNEL_RECORD set to a folder, each program that is launched is left there, for other compilers to try.
-void record_program(const ProgramSpec& spec) {
+/// With CUTTLE_KERNEL_RECORD set to a folder, each kernel that is launched leaves its name and its program there, for
+/// other compilers to try.
+void record_routine(const detail::Routine& routine) {
   const char* const folder = std::getenv("CUTTLE_KERNEL_RECORD");
   if (folder == nullptr) return;
-  const std::string text = spec.definitions() + spec.source.text();
-  const std::filesystem::path stem = std::filesystem::path(spec.source.name()).stem();
-  const auto path = std::filesystem::path(folder) / fmt::format("{}-{}.cl", stem.string(), digest(text));
-  if (!publish_file(path, text)) throw ResourceError("CUTTLE_KERNEL_RECORD: cannot write " + path.string());
+  const ProgramSpec& spec = routine.slot.spec;
+  const std::string text = fmt::format("// {} lanes\n{}{}", spec.local_size, spec.definitions(), spec.source.text());
+  const std::string stem = folder / std::filesystem::path(spec.source.name()).stem();
+  if (!publish_file(fmt::format("{}-{}.cl", stem, digest(text)), text) ||
+      !publish_file(fmt::format("{}.{}.launched", stem, routine.name), "")) {
+    throw ResourceError(fmt::format("CUTTLE_KERNEL_RECORD: cannot write to {}", folder));
+  }
 }
 
 void compile_routine(detail::Routine& routine) {
   Programs::Slot& slot = routine.slot;
   check_signature(slot.spec.source, routine.name, routine.parameters);
-  if (!slot.program) {
-    slot.program = routine.device.build(slot.spec);
-    record_program(slot.spec);
-  }
+  if (!slot.program) slot.program = routine.device.build(slot.spec);
   routine.entry = slot.program->entry(routine.name, routine.parameters);
+  record_routine(routine);
 }
 
 }  // namespace
@@ -58,12 +60,26 @@ void compile_routine(detail::Routine& routine) {
 Source::Source(std::string_view name, std::string_view text)
     : data_(std::make_shared<Data>(Data{std::string(name), std::string(text), std::hash<std::string_view>()(text)})) {}
 
+long ProgramSpec::min_groups() const {
+  const auto found = std::ranges::find(constants, "MIN_GROUPS", &Constant::name);
+  return found == constants.end() ? 0 : found->value;
+}
+
 std::string ProgramSpec::definitions() const {
-  std::string text = fmt::format("#define LANES {}\n", local_size);
+  std::string text;
   for (const auto& [name, value] : constants) {
     text += value < 0 ? fmt::format("#define {} ({})\n", name, value) : fmt::format("#define {} {}\n", name, value);
   }
   return text;
+}
+
+std::string ProgramSpec::full_text(std::string_view prelude, std::string_view body) const {
+  constexpr std::string_view shared_prelude =
+#include "accel/prelude.cl.inc"
+      ;
+  // Constants come last, so that no name of theirs can clash with one in a prelude.
+  return fmt::format("#define LANES {}\n{}{}{}#line 1 \"{}\"\n{}\n", local_size, prelude, shared_prelude, definitions(),
+                     source.name(), body);
 }
 
 std::string ProgramSpec::describe() const {

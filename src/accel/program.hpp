@@ -16,8 +16,12 @@ struct ProgramSpec {
   Constants constants;
   int local_size;
 
-  /// The constants and LANES as #define lines.
+  /// The constant MIN_GROUPS, or 0.
+  long min_groups() const;
+  /// The constants as #define lines.
   std::string definitions() const;
+  /// What a compiler reads: the back end's prelude, the shared one, the constants, and `body` under the source's name.
+  std::string full_text(std::string_view prelude, std::string_view body) const;
   /// Such as "stencil.cl (ORDER=4, local size 256)".
   std::string describe() const;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cuttle/accel/configure.hpp>
 #include <cuttle/accel/context.hpp>
 #include <memory>
 #include <string>

@@ -8,11 +8,12 @@
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
-#include <filesystem>
 #include <fstream>
 #include <string>
 
 #include "accel/device.hpp"
+#include "basic/host_resources.hpp"
+#include "basic/text_file.hpp"
 
 namespace cuttle::accel {
 
@@ -20,33 +21,12 @@ namespace {
 
 constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
 
-/// What follows the colon on the first line of a /proc file that starts with `key`.
-std::string proc_entry(const char* path, const std::string& key) {
-  std::ifstream file(path);
+std::string processor_name() {
+  std::ifstream file("/proc/cpuinfo");
   for (std::string line; std::getline(file, line);) {
-    if (!line.starts_with(key)) continue;
-    return line.substr(std::min(line.size(), line.find_first_not_of(": \t", key.size())));
+    if (line.starts_with("model name")) return std::string(trim(line.substr(line.find(':') + 1)));
   }
-  return "";
-}
-
-std::size_t proc_bytes(const char* path, const std::string& key) {
-  return std::strtoull(proc_entry(path, key).c_str(), nullptr, 10) * 1024;
-}
-
-std::size_t physical_bytes() { return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE); }
-
-/// The tightest limit on the way from this process's control group to the root.
-std::size_t cgroup_limit() {
-  std::size_t limit = SIZE_MAX;
-  const auto tighten = [&](const std::string& path) {
-    if (std::size_t value = 0; std::ifstream(path) >> value) limit = std::min(limit, value);
-  };
-  tighten("/sys/fs/cgroup/memory/memory.limit_in_bytes");
-  for (std::filesystem::path group = proc_entry("/proc/self/cgroup", "0::");; group = group.parent_path()) {
-    tighten("/sys/fs/cgroup" + group.string() + "/memory.max");
-    if (!group.has_relative_path()) return limit;
-  }
+  return "CPU";
 }
 
 /// Calls work(offset, count) on the parts of [0, bytes): one for each thread if that pays.
@@ -73,7 +53,7 @@ class HostDevice final : public Device {
   void* allocate(std::size_t bytes, bool /*pinned*/) override {
     if (bytes < 2 * huge_page_bytes) return std::aligned_alloc(64, bytes);
     // Linux grants memory that it does not have, and kills the process that then touches it.
-    if (bytes >= 16 * huge_page_bytes && bytes > host_free_bytes()) return nullptr;
+    if (bytes >= 16 * huge_page_bytes && bytes > available_host_bytes()) return nullptr;
     // Arrays that all start on a huge page would compete for the same cache sets.
     const std::size_t stagger = large_blocks_++ % 16 * (4096 + 256);
     void* block = nullptr;
@@ -85,7 +65,7 @@ class HostDevice final : public Device {
     const bool large = bytes >= 2 * huge_page_bytes;
     std::free(static_cast<char*>(base) - (large ? reinterpret_cast<std::uintptr_t>(base) % huge_page_bytes : 0));
   }
-  std::size_t free_bytes() override { return host_free_bytes(); }
+  std::size_t free_bytes() override { return available_host_bytes(); }
 
   void upload(const void* from, detail::Address to, std::size_t bytes, bool /*async*/) override {
     copy_in_parallel(from, pointer_at(to), bytes);
@@ -142,20 +122,13 @@ void copy_in_parallel(const void* from, void* to, std::size_t bytes) {
   });
 }
 
-std::size_t host_free_bytes() {
-  const std::size_t available = proc_bytes("/proc/meminfo", "MemAvailable");
-  const std::size_t limit = cgroup_limit(), resident = proc_bytes("/proc/self/status", "VmRSS");
-  return std::min(available > 0 ? available : physical_bytes(), limit - std::min(limit, resident));
-}
-
 DeviceInfo host_info() {
   DeviceInfo info;
-  info.name = proc_entry("/proc/cpuinfo", "model name");
-  if (info.name.empty()) info.name = "CPU";
+  info.name = processor_name();
   info.platform_name = "OpenMP";
   info.id = "host";
   info.cpu = true;
-  info.memory_bytes = std::min(physical_bytes(), cgroup_limit());
+  info.memory_bytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
   info.compute_units = omp_get_max_threads();
   return info;
 }

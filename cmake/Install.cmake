@@ -1,0 +1,35 @@
+# Install rules and the CMake package. The installed tree may be moved: its parts find each other by relative paths.
+include(CMakePackageConfigHelpers)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/cuttle)
+get_property(modules GLOBAL PROPERTY CUTTLE_MODULES)
+
+foreach(library basic accel)
+  set_target_properties(cuttle_${library} PROPERTIES EXPORT_NAME ${library} VERSION ${PROJECT_VERSION}
+                        SOVERSION ${PROJECT_VERSION_MAJOR})
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/src/${library}/include/ TYPE INCLUDE)
+endforeach()
+set_target_properties(cuttle_basic cuttle_accel ${modules} PROPERTIES INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH ON)
+if(TARGET cuttle_cuda)
+  # It is linked against the toolkit's stub of the driver, which must never be found at run time.
+  set_target_properties(cuttle_cuda PROPERTIES INSTALL_RPATH_USE_LINK_PATH OFF BUILD_WITH_INSTALL_RPATH ON)
+endif()
+
+install(TARGETS cuttle_basic cuttle_accel EXPORT cuttle INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+if(modules)
+  install(TARGETS ${modules} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endif()
+if(TARGET cuttle)
+  file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_target_properties(cuttle PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib} INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS cuttle)
+endif()
+
+install(EXPORT cuttle NAMESPACE cuttle:: FILE cuttle-targets.cmake DESTINATION ${package_folder})
+write_basic_package_version_file(${PROJECT_BINARY_DIR}/cuttle-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(FILES ${PROJECT_SOURCE_DIR}/cmake/cuttle-config.cmake ${PROJECT_BINARY_DIR}/cuttle-config-version.cmake
+        DESTINATION ${package_folder})
+install(FILES ${PROJECT_SOURCE_DIR}/cmake/AddKernels.cmake ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+        DESTINATION ${package_folder})
+
+include(AddKernels)

@@ -1,0 +1,88 @@
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "accel/cuda/cuda_device.hpp"
+#include "accel/cuda/nvrtc_compiler.hpp"
+#include "accel/kernel_cache.hpp"
+
+namespace cuttle::accel {
+
+namespace {
+
+class CudaEntry final : public Entry {
+ public:
+  CudaEntry(Device& device, CUfunction function, const std::string& name, int local_size,
+            std::span<const detail::Parameter> parameters)
+      : device_(device),
+        function_(function),
+        action_("launch the kernel " + name),
+        local_size_(local_size),
+        parameters_(parameters),
+        pointers_(parameters.size()),
+        values_(parameters.size()) {}
+
+  void launch(long groups, const void* const* arguments) override {
+    for (std::size_t i = 0; i < parameters_.size(); ++i) {
+      if (parameters_[i].pointer) pointers_[i] = cuda_address(*static_cast<const detail::Address*>(arguments[i]));
+      values_[i] = parameters_[i].pointer ? &pointers_[i] : const_cast<void*>(arguments[i]);
+    }
+    device_.activate();
+    check_cu(cuLaunchKernel(function_, static_cast<unsigned>(groups), 1, 1, local_size_, 1, 1, 0,
+                            static_cast<CUstream>(device_.queue()), values_.data(), nullptr),
+             action_.c_str());
+  }
+
+ private:
+  Device& device_;
+  CUfunction function_;
+  std::string action_;
+  unsigned local_size_;
+  std::span<const detail::Parameter> parameters_;
+  std::vector<CUdeviceptr> pointers_;
+  std::vector<void*> values_;
+};
+
+class CudaProgram final : public Program {
+ public:
+  CudaProgram(Device& device, const ProgramSpec& spec, int architecture)
+      : device_(device), local_size_(spec.local_size) {
+    const auto load = [&](std::string cubin) {
+      cubin_ = std::move(cubin);
+      device.activate();
+      return cuModuleLoadData(&module_, cubin_.data());
+    };
+    build_through_cache(device, spec,
+                        {nvrtc_identity(architecture), cuda_text(spec),
+                         [&](const std::string& cubin) { return load(cubin) == CUDA_SUCCESS; },
+                         [&] {
+                           check_cu(load(compile_cubin(spec, architecture)), ("load " + spec.describe()).c_str());
+                           return cubin_;
+                         }});
+  }
+  ~CudaProgram() override {
+    cuCtxSetCurrent(static_cast<CUcontext>(device_.native_context()));
+    cuModuleUnload(module_);
+  }
+
+  std::unique_ptr<Entry> entry(const std::string& name, std::span<const detail::Parameter> parameters) override {
+    device_.activate();
+    CUfunction function = nullptr;
+    check_cu(cuModuleGetFunction(&function, module_, name.c_str()), ("find the kernel " + name).c_str());
+    return std::make_unique<CudaEntry>(device_, function, name, local_size_, parameters);
+  }
+
+ private:
+  Device& device_;
+  int local_size_;
+  std::string cubin_;  // kept because the driver loads functions lazily
+  CUmodule module_ = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<Program> build_cuda_program(Device& device, const ProgramSpec& spec, int architecture) {
+  return std::make_unique<CudaProgram>(device, spec, architecture);
+}
+
+}  // namespace cuttle::accel

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "accel/program.hpp"
+
+namespace cuttle::accel {
+
+/// Throws ResourceError if NVRTC is not installed. Like nvrtc_identity, it loads NVRTC only if that has moved since the
+/// build.
+void require_nvrtc();
+/// The compiler's version and options for an architecture, such as 90 for sm_90.
+std::string nvrtc_identity(int architecture);
+
+std::string cuda_text(const ProgramSpec& spec);
+/// Needs no GPU and no driver. A failure is a ResourceError with the compiler's log.
+std::string compile_cubin(const ProgramSpec& spec, int architecture);
+
+}  // namespace cuttle::accel

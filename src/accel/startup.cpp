@@ -1,0 +1,170 @@
+#include "accel/startup.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cuttle/accel/configure.hpp>
+#include <cuttle/error.hpp>
+#include <limits>
+#include <utility>
+
+#include "accel/detection.hpp"
+#include "accel/device.hpp"
+#include "basic/communicator.hpp"
+#include "basic/host_resources.hpp"
+#include "basic/input.hpp"
+
+namespace cuttle::accel {
+
+namespace {
+
+std::string rank_list(const std::vector<int>& ranks) {
+  std::string text = ranks.size() == 1 ? "rank" : "ranks";
+  for (std::size_t i = 0; i < ranks.size(); ++i) text += fmt::format("{} {}", i > 0 ? "," : "", ranks[i]);
+  return text;
+}
+
+/// This rank's choice, opened. The context is null after a refusal.
+std::pair<Choice, std::unique_ptr<Context>> open_alone(const Options& options) {
+  Choice choice = choose_device(options, detect(options));
+  if (choice.device) {
+    try {
+      return {choice, std::make_unique<Context>(*choice.device, options)};
+    } catch (const ResourceError& error) {
+      choice = without_accelerator(options, error.what());
+    }
+  }
+  if (choice.outcome == Choice::Outcome::refusal) return {choice, nullptr};
+  return {choice, std::make_unique<Context>(DeviceInfo{}, options)};
+}
+
+/// The gravest of the ranks' choices, on all of them.
+Choice agree_on_choice(Choice choice, const Communicator& world) {
+  const int gravest = world.max(static_cast<int>(choice.outcome));
+  const int speaker = world.min(static_cast<int>(choice.outcome) == gravest ? world.rank() : world.size());
+  const bool unanimous = world.all(static_cast<int>(choice.outcome) == gravest);
+  choice.outcome = static_cast<Choice::Outcome>(gravest);
+  if (world.rank() == speaker) {
+    if (!unanimous) choice.message = fmt::format("rank {} on {}: {}", speaker, host_name(), choice.message);
+    if (choice.outcome == Choice::Outcome::refusal) {
+      choice.message += fmt::format("\nThe devices of {}:\n{}", host_name(), devices_report());
+    }
+  }
+  world.broadcast(choice.message, speaker);
+  return choice;
+}
+
+std::vector<Placement> gather_placements(const DeviceInfo& info, const Communicator& world) {
+  const auto hosts = world.all_gather(host_name()), names = world.all_gather(info.name),
+             ids = world.all_gather(info.id);
+  const auto backends = world.all_gather_value(info.backend);
+  const auto devices = world.all_gather_value(info.backend == Backend::host ? -1 : info.index);
+  std::vector<Placement> placements;
+  placements.reserve(world.size());
+  for (int rank = 0; rank < world.size(); ++rank) {
+    placements.push_back({rank, hosts[rank], backends[rank], devices[rank], names[rank], ids[rank]});
+  }
+  return placements;
+}
+
+/// Empty if all have one back end.
+std::string backend_conflict(const std::vector<Placement>& ranks) {
+  const Placement& first = ranks.front();
+  const auto other = std::ranges::find_if(ranks, [&](const Placement& p) { return p.backend != first.backend; });
+  if (other == ranks.end()) return "";
+  return fmt::format("the ranks need one back end, but rank 0 on {} gets {} and rank {} on {} gets {}", first.host,
+                     to_string(first.backend), other->rank, other->host, to_string(other->backend));
+}
+
+void log_placements(const std::vector<Placement>& ranks, Log& log) {
+  std::size_t width = 4;
+  for (const Placement& placement : ranks) width = std::max(width, placement.host.size());
+  log.info(fmt::format("Back end: {}", to_string(ranks.front().backend)));
+  log.info(fmt::format("  rank  {:{}}  device  name", "host", width));
+  for (const Placement& p : ranks) {
+    const std::string device = p.backend == Backend::host ? "-" : std::to_string(p.device);
+    log.info(fmt::format("  {:4}  {:{}}  {:>6}  {}", p.rank, p.host, width, device, p.name));
+  }
+  for (const std::vector<int>& group : sharing_ranks(ranks)) {
+    const Placement& first = ranks[group.front()];
+    log.notice(
+        fmt::format("{} share one device: {} on {} (id {}).", rank_list(group), first.name, first.host, first.id));
+  }
+}
+
+int device_index(const Input& input, const char* name) {
+  const long index = input.integer(name);
+  if (index > std::numeric_limits<int>::max()) input.fail(name, "the index is too large");
+  return static_cast<int>(index);
+}
+
+}  // namespace
+
+Options read_options(const Input& input) {
+  Options options;
+  if (input.is_set("DisableAccel")) options.disable = input.logical("DisableAccel");
+  if (input.is_set("AllowCPUonly")) options.allow_host = input.logical("AllowCPUonly");
+  if (const std::string backend = input.option("AccelBackend"); backend != "auto") {
+    options.backend = backend == "cuda" ? Backend::cuda : Backend::opencl;
+  } else if (input.is_set("AccelBackend")) {
+    options.disable = options.disable.value_or(false);  // it asks for an accelerator, as DisableAccel = no does
+  }
+  if (input.is_set("AccelPlatform")) {
+    options.platform_name = input.option("AccelPlatform");
+    if (options.platform_name.empty()) options.platform_index = device_index(input, "AccelPlatform");
+  }
+  if (input.is_set("AccelDevice")) {
+    const std::string type = input.option("AccelDevice");
+    if (type.empty()) options.first_device = device_index(input, "AccelDevice");
+    options.device_type = type == "gpu"           ? DeviceType::gpu
+                          : type == "cpu"         ? DeviceType::cpu
+                          : type == "accelerator" ? DeviceType::accelerator
+                                                  : DeviceType::any;
+  }
+  const std::string fill = input.option("InitializeGPUBuffers");
+  options.fill = fill == "nan" ? Fill::nan : fill == "zero" ? Fill::zero : Fill::none;
+  return options;
+}
+
+OpenContext open_context(Options options, const Communicator& world, Log& log) {
+  options.node_rank = world.node().rank();
+  if (!options.on_notice) options.on_notice = [&log](const std::string& text) { log.notice(text); };
+  auto [choice, context] = open_alone(options);
+  choice = agree_on_choice(choice, world);
+  if (choice.outcome == Choice::Outcome::refusal) throw ResourceError(choice.message);
+
+  std::vector<Placement> ranks = gather_placements(context->info(), world);
+  if (const std::string conflict = backend_conflict(ranks); !conflict.empty()) {
+    if (choice.outcome != Choice::Outcome::warning)
+      choice = agree_on_choice(without_accelerator(options, conflict), world);
+    if (choice.outcome == Choice::Outcome::refusal) throw ResourceError(choice.message);
+    context = std::make_unique<Context>(DeviceInfo{}, options);
+    ranks = gather_placements(context->info(), world);
+  }
+  log_placements(ranks, log);
+  if (choice.outcome == Choice::Outcome::notice) log.notice(choice.message);
+  if (choice.outcome == Choice::Outcome::warning) log.warning(choice.message);
+  return {std::move(context), std::move(ranks)};
+}
+
+OpenContext open_context(const Input& input, const Communicator& world, Log& log) {
+  return open_context(read_options(input), world, log);
+}
+
+std::unique_ptr<Context> open_context(const Input& input, std::FILE* report) {
+  const Communicator world = Communicator::world();
+  std::FILE* const stream = world.is_root() ? report : nullptr;
+  Options options = read_options(input);
+  options.on_notice = [stream](const std::string& text) { Log(stream).notice(text); };
+  Log log(stream);
+  return open_context(std::move(options), world, log).context;
+}
+
+std::string devices_report() { return describe_devices(detect_all()); }
+
+std::string built_backends() {
+  return std::string("host") + (module_is_built("cuda") ? ", cuda" : "") +
+         (module_is_built("opencl") ? ", opencl" : "");
+}
+
+}  // namespace cuttle::accel
