@@ -20,6 +20,12 @@ struct Range {
   constexpr bool operator==(const Range&) const = default;
 };
 
+/// It may be empty, but its size is never negative.
+constexpr Range intersection(Range a, Range b) {
+  const long begin = a.begin > b.begin ? a.begin : b.begin, end = a.end < b.end ? a.end : b.end;
+  return {begin, end > begin ? end : begin};
+}
+
 /// One of `parts` contiguous parts of [0, n). The first n % parts of them are longer by one.
 constexpr Range share(long n, int parts, int part) {
   const long begin = n / parts * part + (part < n % parts ? part : n % parts);

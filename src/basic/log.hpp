@@ -17,6 +17,11 @@ class Log {
   void notice(const std::string& text) { remark("Notice: " + text); }
   void warning(const std::string& text) { remark("Warning: " + text); }
 
+  /// Gives the notices and warnings that a silent log has collected.
+  void adopt(const Log& other) {
+    for (const std::string& text : other.remarks_) remark(text);
+  }
+
   /// A line that stays below the others until it is replaced, for a terminal. An empty one takes it away.
   void set_status(const std::string& line);
   const std::string& status() const { return status_; }

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <complex>
 #include <numbers>
+#include <span>
+#include <vector>
 
 namespace cuttle {
 
@@ -30,6 +32,18 @@ constexpr double dot(Vec3 a, Vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z;
 constexpr Vec3 cross(Vec3 a, Vec3 b) { return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x}; }
 inline double norm(Vec3 a) { return std::sqrt(dot(a, a)); }
 constexpr Vec3 to_vec3(Int3 n) { return {1.0 * n[0], 1.0 * n[1], 1.0 * n[2]}; }
+
+/// x, y and z of each vector in turn, and back.
+inline std::vector<double> flatten(std::span<const Vec3> vectors) {
+  std::vector<double> values;
+  for (const Vec3 v : vectors) values.insert(values.end(), {v.x, v.y, v.z});
+  return values;
+}
+inline std::vector<Vec3> unflatten(std::span<const double> values) {
+  std::vector<Vec3> vectors(values.size() / 3);
+  for (std::size_t n = 0; n < vectors.size(); ++n) vectors[n] = {values[3 * n], values[3 * n + 1], values[3 * n + 2]};
+  return vectors;
+}
 
 /// Three vectors, such as the edges of a cell.
 using Basis = std::array<Vec3, 3>;

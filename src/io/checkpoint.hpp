@@ -68,6 +68,7 @@ class Checkpoint {
 
   const std::filesystem::path& path() const { return path_; }
   const StatesShape& shape() const { return contents_.shape; }
+  const std::map<std::string, std::vector<double>>& arrays() const { return contents_.arrays; }
   bool has_array(const std::string& name) const { return contents_.arrays.contains(name); }
   /// Throws InputError if there is no such array.
   const std::vector<double>& array(const std::string& name) const;

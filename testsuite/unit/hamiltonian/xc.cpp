@@ -148,7 +148,9 @@ void expect_libxc_values(const Mesh& mesh, const std::string& name) {
                     expected = xc_by_plain_loops(mesh, functional, density);
     EXPECT_NEAR(found.energy.exchange, expected.energy.exchange, 1e-11);
     EXPECT_NEAR(found.energy.correlation, expected.energy.correlation, 1e-11);
-    EXPECT_LT(test::largest_deviation(found.potential, expected.potential), 1e-11);
+    // On so rough a density LYP's potential runs into millions, so allow for its last digits.
+    const double largest = test::largest_deviation(expected.potential, std::vector<double>(density.size()));
+    EXPECT_LT(test::largest_deviation(found.potential, expected.potential), 1e-11 + 1e-14 * largest);
   }
 }
 

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "grid/domain.hpp"
+#include "grid/runtime.hpp"
+
+namespace cuttle {
+
+/// Some of a rank's states, one after the other in a context's memory: part of one block, or all that the rank has of
+/// several. It owns nothing. Lengths count values, each of which is width() doubles.
+struct Batch {
+  accel::View<double> values;
+  bool is_complex = false;
+  long points = 0;
+  /// From one state to the next.
+  long stride = 0;
+  /// Numbered among all ranks' blocks and states. The batch has the same states of each block.
+  Range blocks, states;
+  /// How many of the rank's states come before it.
+  long offset = 0;
+
+  int width() const { return is_complex ? 2 : 1; }
+  long count() const { return blocks.size() * states.size(); }
+  long doubles() const { return count() * stride * width(); }
+  /// What one pass over the batch reads.
+  double bytes() const { return 8.0 * width() * points * count(); }
+  /// A batch of this shape in other memory.
+  Batch in(accel::View<double> storage) const {
+    Batch other = *this;
+    other.values = storage.sub(0, doubles());
+    return other;
+  }
+};
+
+/// A batch with memory of its own, of undefined contents.
+class Scratch {
+ public:
+  Scratch(accel::Context& context, const Batch& like)
+      : storage_(context, like.doubles(), "scratch states"), batch_(like.in(storage_)) {}
+  operator const Batch&() const { return batch_; }
+  const Batch* operator->() const { return &batch_; }
+
+ private:
+  accel::Buffer<double> storage_;
+  Batch batch_;
+};
+
+/// The Kohn-Sham states, or their periodic parts in a crystal, normalised with the volume element. A rank holds its
+/// blocks, states and points on its device as [block][state][point], so each block is a column-major matrix.
+class States {
+ public:
+  /// The contents are undefined.
+  States(const Runtime& runtime, const Domain& domain, long blocks, long states, bool is_complex);
+
+  long blocks() const { return blocks_; }
+  /// In each block.
+  long size() const { return size_; }
+  bool is_complex() const { return mine_.is_complex; }
+  /// Trades memory with states of the same shape.
+  void swap(States& other) noexcept {
+    std::swap(storage_, other.storage_);
+    std::swap(mine_, other.mine_);
+  }
+
+  /// All that this rank holds.
+  const Batch& mine() const { return mine_; }
+  /// Some states, which this rank must hold, of one of its blocks.
+  Batch part(long block, Range states) const;
+
+  /// mine() in pieces of the size that runs fastest, for work that needs `copies` scratch batches of each. The same
+  /// pieces on all ranks that share these states.
+  std::vector<Batch> batches(int copies = 1) const;
+  /// The most that a batch holds, in bytes, unless one state is larger.
+  static double batch_bytes(bool gpu, int compute_units, int copies);
+
+  /// The entries for this rank's states of an array over [block][state].
+  std::vector<double> select(std::span<const double> all) const;
+  /// The sum over ranks of such selections, each put back in its place. Collective.
+  std::vector<double> collect(std::span<const double> mine) const;
+
+ private:
+  const Runtime& runtime_;
+  long blocks_, size_, longest_domain_;
+  accel::Buffer<double> storage_;
+  Batch mine_;
+};
+
+/// States start on a 64-byte boundary.
+constexpr long padded(long points) { return (points + 7) / 8 * 8; }
+
+}  // namespace cuttle

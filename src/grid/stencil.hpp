@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+
+#include "grid/star.hpp"
+#include "grid/states.hpp"
+
+namespace cuttle {
+
+/// For an operator H: out = a in + b H in + c other. Real states take the real parts.
+struct Update {
+  Complex a = 0, b = 1;
+  double c = 0;
+  /// Read only if c is not zero.
+  accel::View<const double> other = {};
+};
+
+/// The fused kernel: a finite difference, a local potential and an Update, in one pass over the states.
+class Stencil {
+ public:
+  /// An OpenCL device of any kind can run both forms; CUDA only the GPU's, and the host only the CPU's.
+  enum class Form { gpu, cpu };
+
+  /// The runtime and the domain must outlive it.
+  Stencil(const Runtime& runtime, const Domain& domain, std::optional<Form> form = {});
+
+  /// H = star + potential, where the potential is a whole field for each spin. `out` must overlap no input.
+  /// Collective over the domains.
+  void apply(const Star& star, accel::View<const double> potential, const Update& update, const Batch& in,
+             const Batch& out) const;
+
+ private:
+  struct Job {
+    const Star& star;
+    accel::View<const double> potential;
+    long spins;
+    const Update& update;
+    const Batch &in, &out;
+    accel::View<const int> tiles;
+    accel::View<const double> ghosts;
+  };
+  void run_on_gpu(const Job& job) const;
+  void run_on_cpu(const Job& job) const;
+
+  const Runtime& runtime_;
+  const Domain& domain_;
+  Form form_;
+  int arms_;
+  accel::Buffer<int> directions_, interior_, boundary_;
+  /// The GPU reads the table entry by entry, the CPU in runs.
+  accel::Buffer<int> table_, row_starts_, runs_;
+  int ring_rows_ = 0;
+};
+
+}  // namespace cuttle

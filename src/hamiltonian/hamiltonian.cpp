@@ -1,0 +1,80 @@
+#include "hamiltonian/hamiltonian.hpp"
+
+#include "basic/units.hpp"
+
+namespace cuttle {
+
+Polynomial polynomial_from_roots(std::vector<Complex> roots, double x, Complex value) {
+  Polynomial factors;
+  std::vector<double> distance(roots.size());
+  for (std::size_t n = 0; n < roots.size(); ++n) distance[n] = 1e-6 * std::abs(roots[n] - x);
+  while (!roots.empty()) {
+    const auto next = std::ranges::max_element(distance) - distance.begin();
+    const Complex root = roots[next];
+    roots.erase(roots.begin() + next);
+    distance.erase(distance.begin() + next);
+    for (std::size_t n = 0; n < roots.size(); ++n) distance[n] += std::log(std::abs(roots[n] - root));
+    const Complex scale = (factors.empty() ? value : 1.0) / (x - root);
+    factors.push_back({-root * scale, scale});
+  }
+  return factors;
+}
+
+Hamiltonian::Hamiltonian(const Runtime& runtime, const Domain& domain, const System& system)
+    : runtime_(runtime),
+      domain_(domain),
+      system_(system),
+      stencil_(runtime, domain),
+      potential_(runtime.context, system.electrons.spins * domain.mesh().size(), "potential"),
+      projectors_(std::in_place, runtime, domain, system) {
+  runtime.context.zero(potential_);
+  set_vector_potential({});
+}
+
+void Hamiltonian::follow_ions() {
+  projectors_.emplace(runtime_, domain_, system_);
+  projectors_->set_wave_vectors(wave_vectors_);
+  moments_ = {};
+}
+
+void Hamiltonian::set_vector_potential(Vec3 vector_potential) {
+  std::vector<Vec3> q;
+  for (const KPoint& k : system_.kpoints.points)
+    q.insert(q.end(), system_.electrons.spins, k.cartesian + vector_potential / units::speed_of_light);
+  if (q == wave_vectors_) return;
+  wave_vectors_ = std::move(q);
+  kinetic_ = Star::kinetic(runtime_.context, domain_.mesh(), wave_vectors_);
+  projectors_->set_wave_vectors(wave_vectors_);
+}
+
+void Hamiltonian::apply(const Update& update, const Batch& in, const Batch& out) const {
+  const auto projections = projectors_->gather(projectors_->plain(), in);
+  stencil_.apply(kinetic_, potential_, update, in, out);
+  projectors_->scatter(projectors_->plain(), update.b, projections, out);
+}
+
+void Hamiltonian::apply(const Polynomial& polynomial, const Batch& psi) const {
+  const Scratch scratch(runtime_.context, psi);
+  const Batch *from = &psi, *to = &static_cast<const Batch&>(scratch);
+  for (const auto& [a, b] : polynomial) {
+    apply({a, b}, *from, *to);
+    std::swap(from, to);
+  }
+  if (from != &psi) runtime_.context.copy(from->values, psi.values);
+}
+
+void Hamiltonian::apply_velocity(int axis, const Batch& in, const Batch& out) {
+  if (no_potential_.empty()) {
+    no_potential_ = {runtime_.context, static_cast<std::size_t>(domain_.mesh().size()), "zero potential"};
+    runtime_.context.zero(no_potential_);
+  }
+  stencil_.apply(Star::momentum(runtime_.context, domain_.mesh(), wave_vectors_, axis), no_potential_, {}, in, out);
+  if (projectors_->empty()) return;
+  // i [V, r] = i |p> energy <p r| - i |r p> energy <p|
+  if (moments_[axis].empty()) moments_[axis] = projectors_->sample(Projectors::Kind::moment, axis);
+  const Projectors::Values& plain = projectors_->plain();
+  projectors_->scatter(plain, Complex(0, 1), projectors_->gather(moments_[axis], in), out);
+  projectors_->scatter(moments_[axis], Complex(0, -1), projectors_->gather(plain, in), out);
+}
+
+}  // namespace cuttle

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "hamiltonian/kohn_sham.hpp"
+
+// Expectation values. All are collective, and the same on every rank. `weights` are the occupations of the rank's
+// states times their k-points' weights.
+
+namespace cuttle {
+
+/// <psi|H|psi>, as [block][state].
+std::vector<double> expectation_values(const Hamiltonian& hamiltonian, const States& states);
+
+double nonlocal_energy(const Hamiltonian& hamiltonian, const States& states, std::span<const double> weights);
+
+/// Minus the derivative of the total energy by each atom's position, and the pull of the static field. `density` is
+/// that of the states, and the last that KohnSham::set_density got.
+std::vector<Vec3> forces(KohnSham& model, const States& states, std::span<const double> weights,
+                         accel::View<const double> density);
+
+/// The integrals of the electrons' current density j.
+struct Current {
+  std::vector<Vec3> of_spin;
+  /// Of each component's size, for the sum over spins.
+  Vec3 absolute;
+};
+Current current(KohnSham& model, const States& states, accel::View<const double> weights);
+
+/// Of ions and electrons together.
+Vec3 dipole(const KohnSham& model, accel::View<const double> density);
+
+}  // namespace cuttle

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "hamiltonian/lanczos.hpp"
+
+namespace cuttle {
+
+/// Chebyshev-filtered subspace iteration (Zhou, Saad, Tiago and Chelikowsky, J. Comput. Phys. 219, 172). It carries a
+/// few guard states above the wanted ones, because the filter cannot tell the highest state from those just above it.
+/// All calls that compute are collective.
+class Eigensolver {
+ public:
+  /// The states start random. `needed` of the `wanted` ones of each block have to converge quickly.
+  Eigensolver(const Hamiltonian& hamiltonian, long blocks, long wanted, long needed, bool is_complex);
+  /// With the guard states.
+  static long subspace_size(long wanted, long needed);
+
+  /// The wanted states, then the guards. They may be overwritten before `start`.
+  States& states() { return states_; }
+  /// As [block][wanted state], like the arrays below.
+  std::vector<double> eigenvalues() const;
+  /// |H psi - eigenvalue psi|
+  std::vector<double> residuals() const;
+  /// The entries for this rank's states, with zeros for the guards.
+  std::vector<double> select(std::span<const double> values) const;
+
+  /// Filters until the subspace has come down to the lowest levels. Call it again if H has changed much.
+  void start();
+  /// One filter and Rayleigh-Ritz step, which aims to cut the error of all states below `level` by `reduction`.
+  void improve(double level, double reduction);
+
+ private:
+  double highest() const;
+  void filter(double cut, int degree, double max_gain);
+  std::vector<double> wanted_only(std::span<const double> all) const;
+
+  const Hamiltonian& hamiltonian_;
+  long wanted_;
+  States states_, work_;
+  Interval spectrum_;
+  std::vector<double> eigenvalues_;
+};
+
+}  // namespace cuttle

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "td/absorber.hpp"
+#include "td/exponential.hpp"
+#include "td/external_fields.hpp"
+#include "td/kick.hpp"
+
+namespace cuttle {
+
+enum class Scheme : std::uint8_t { etrs, aetrs, exp_mid, exp_mid4 };
+
+/// What the input says of a propagation.
+struct TdSettings {
+  Scheme scheme = Scheme::etrs;
+  Exponential::Settings exponential;
+  /// If the input leaves it open, the propagator chooses.
+  std::optional<double> time_step;
+  /// If it is given, it takes the place of max_steps.
+  std::optional<double> duration;
+  long max_steps = 0;
+  long energy_interval = 10;
+  bool move_ions = false;
+  Kick kick;
+  ExternalFields fields;
+  Absorber absorber;
+
+  static TdSettings from_input(const Input& input, const System& system);
+
+  long steps(double dt) const;
+  /// The longest step at which the scheme is stable for eigenvalues of this size; infinite if there is none.
+  double stability_limit(double largest_energy) const;
+  /// The step for an input that gives none.
+  double automatic_step(Interval spectrum, Interval occupied) const;
+  /// Such as "aetrs with a Taylor series of order 4".
+  std::string describe() const;
+};
+
+}  // namespace cuttle
