@@ -4,3 +4,21 @@ cuttle_module(hamiltonian cuttle_grid cuttle_ions PkgConfig::LIBXC)
 cuttle_module(scf cuttle_hamiltonian)
 cuttle_module(td cuttle_hamiltonian)
 cuttle_module(io cuttle_ions cuttle_grid PkgConfig::HDF5 ZLIB::ZLIB yaml-cpp)
+
+cuttle_module(main cuttle_scf cuttle_td cuttle_io)
+
+# The commit is read when CMake runs, which a new commit makes it do.
+set(CUTTLE_COMMIT unknown)
+find_package(Git QUIET)
+if(GIT_FOUND AND EXISTS ${PROJECT_SOURCE_DIR}/.git)
+  execute_process(COMMAND ${GIT_EXECUTABLE} rev-parse --short=12 HEAD WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+                  OUTPUT_VARIABLE CUTTLE_COMMIT OUTPUT_STRIP_TRAILING_WHITESPACE)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/.git/logs/HEAD)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/.git/logs/HEAD)
+  endif()
+endif()
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/embedded/version.inc CONTENT "\"@PROJECT_VERSION@\", \"@CUTTLE_COMMIT@\"\n")
+
+add_executable(cuttle main/program/main.cpp)
+cuttle_settings(cuttle)
+target_link_libraries(cuttle PRIVATE cuttle_main CLI11::CLI11)

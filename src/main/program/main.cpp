@@ -1,0 +1,89 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <filesystem>
+
+#include "accel/startup.hpp"
+#include "basic/mpi_session.hpp"
+#include "basic/variables.hpp"
+#include "io/spectrum.hpp"
+#include "main/run.hpp"
+#include "main/version.hpp"
+
+namespace cuttle {
+namespace {
+
+int solve(const Arguments& arguments, bool only_check) {
+  StopRequest stop;
+  const MpiSession session;
+  Results results;
+  try {
+    return only_check ? check(arguments, session.world()) : run(arguments, session.world(), stop, results);
+  } catch (const std::exception& error) {
+    return session.fail(error, [&](const Failure& failure) {
+      if (!only_check) write_failure(results, failure);
+    });
+  }
+}
+
+void spectrum(const Arguments& arguments, bool file_named) {
+  const Input input = file_named || std::filesystem::exists(arguments.file)
+                          ? Input::from_file(arguments.file, arguments.settings)
+                          : Input::from_text("", arguments.settings);
+  Log log(stdout);
+  Log silent;
+  input.audit(silent);
+  OutputFolder folder(read_output_units(input));
+  run_spectrum(input, folder, log);
+}
+
+int command_line(int argc, char** argv) {
+  CLI::App app{"Real-space DFT and TDDFT from Octopus's input files. Run it alone or under mpirun.", "cuttle"};
+  app.set_version_flag("--version", [] {
+    return fmt::format("cuttle {} (commit {})\nback ends: {}", version().number, version().commit, accel::built_backends());
+  });
+  Arguments arguments;
+  const auto take_input = [&](CLI::App* command) {
+    command->add_option("file", arguments.file, "The input file")->capture_default_str();
+    command->add_option("--set", arguments.settings, "An assignment that wins over those in the file")
+        ->type_name("Name=value")
+        ->allow_extra_args(false);
+    return command;
+  };
+  take_input(&app)->require_subcommand(0, 1);
+  const auto* check = take_input(app.add_subcommand("check", "Check the input and estimate the memory, without computing"));
+  const auto* spectra = take_input(app.add_subcommand("spectrum", "Turn a kicked run into its absorption cross-section"));
+  const auto* devices = app.add_subcommand("devices", "List the accelerators, and why any cannot be used");
+  auto* variables = app.add_subcommand("variables", "List the input variables, or describe one");
+  std::string name;
+  variables->add_option("name", name, "The variable");
+  const auto* markdown = variables->add_flag("--markdown", "Print the whole reference as Markdown");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+
+  if (*devices) {
+    fmt::print("{}", accel::devices_report());
+  } else if (*variables) {
+    fmt::print("{}", *markdown ? variables_markdown() : name.empty() ? list_variables() : describe_variable(name));
+  } else if (*spectra) {
+    spectrum(arguments, spectra->count("file") > 0);
+  } else {
+    return solve(arguments, check->parsed());
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace cuttle
+
+int main(int argc, char** argv) {
+  try {
+    return cuttle::command_line(argc, argv);
+  } catch (const cuttle::Error& error) {
+    fmt::print(stderr, "Error: {}\n", error.what());
+    return error.exit_status();
+  }
+}

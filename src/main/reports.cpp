@@ -1,0 +1,95 @@
+#include "main/reports.hpp"
+
+#include <fmt/format.h>
+
+#include "grid/batch_ops.hpp"
+#include "io/fields.hpp"
+
+namespace cuttle {
+
+Geometry geometry_of(const Job& job) {
+  Geometry geometry{{}, job.system().structure.cell, job.task.xyz_unit};
+  for (const Atom& atom : job.system().structure.atoms) {
+    const Species& species = job.system().species[atom.species];
+    geometry.sites.push_back({species.name(), species.atomic_number(), atom.position});
+  }
+  return geometry;
+}
+
+Levels levels_of(const System& system, std::vector<double> eigenvalues, const Occupations& occupations) {
+  Levels levels{system.electrons.spins, system.electrons.states, {}, {}, std::move(eigenvalues), occupations.values,
+                occupations.fermi_energy};
+  if (!system.is_periodic()) return levels;
+  for (const KPoint& k : system.kpoints.points) levels.kpoints.push_back(k.reduced);
+  levels.weights = system.kpoints.weights();
+  return levels;
+}
+
+EnergyReport report_of(const Energy& energy) {
+  return {.total = energy.total(),
+          .ion_ion = energy.ion_ion,
+          .eigenvalues = energy.eigenvalues,
+          .hartree = energy.hartree,
+          .n_vxc = energy.n_vxc,
+          .exchange = energy.exchange,
+          .correlation = energy.correlation};
+}
+
+std::string energy_text(const Job& job, double energy) {
+  return fmt::format("{:.8f} {}", energy / job.folder.units().energy, job.folder.units().energy_name);
+}
+
+void record_energy(Results& results, const EnergyReport& energy) {
+  results["energy.total"] = energy.total;
+  results["energy.ion_ion"] = energy.ion_ion;
+  results["energy.eigenvalues"] = energy.eigenvalues;
+  results["energy.hartree"] = energy.hartree;
+  results["energy.exchange"] = energy.exchange;
+  results["energy.correlation"] = energy.correlation;
+}
+
+void record_levels(Results& results, const Levels& levels) {
+  for (long first = 0; first < std::ssize(levels.eigenvalues); first += levels.states) {
+    results["eigenvalues"].append() = std::span(levels.eigenvalues).subspan(first, levels.states);
+    results["occupations"].append() = std::span(levels.occupations).subspan(first, levels.states);
+  }
+  if (levels.fermi_energy) results["fermi_energy"] = *levels.fermi_energy;
+  if (levels.kpoints.empty()) return;
+  results["kpoints.reduced"] = levels.kpoints;
+  results["kpoints.weights"] = levels.weights;
+}
+
+void write_bands(Job& job, const Levels& levels) {
+  const System& system = job.system();
+  if (!system.kpoints.path_coordinates.empty())
+    write_band_structure(job.folder, levels, *system.structure.cell, system.kpoints.path_begin());
+  if (job.task.output.wants(Quantity::dos)) write_density_of_states(job.folder, levels, job.task.output.dos);
+}
+
+void write_fields(Job& job, const std::filesystem::path& directory, const OutputRequest& request, const States& states,
+                  long count, accel::View<const double> density, std::span<const Vec3> forces) {
+  if (request.items.empty()) return;
+  const auto phase = job.profiler().phase("output");
+  const KohnSham& model = job.model;
+  const Geometry geometry = geometry_of(job);
+  const FieldWriter writer(job.folder, directory, request, model.mesh(), geometry);
+  if (job.world().is_root()) {
+    const auto fetch = [&](accel::View<const double> field) { return accel::to_host(job.context(), field); };
+    writer.write({fetch(density), fetch(model.ionic_potential()), fetch(model.hartree_potential()), fetch(model.xc_potential()), forces});
+  }
+
+  const Batch& mine = states.mine();
+  std::vector<double> values;
+  for (long block = 0; block < states.blocks(); ++block)
+    for (long state = 0; state < count; ++state) {
+      if (!request.wants_state(state)) continue;
+      values.assign(mine.width() * model.mesh().size(), 0);
+      if (mine.blocks.contains(block) && mine.states.contains(state))
+        download_states(job.context(), states.part(block, {state, state + 1}),
+                        std::span(values).subspan(mine.width() * model.domain().range().begin, mine.width() * mine.points));
+      job.world().sum(values);
+      if (job.world().is_root()) writer.write_state(block, states.blocks(), state, values);
+    }
+}
+
+}  // namespace cuttle

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+
+#include "io/static_info.hpp"
+#include "main/job.hpp"
+
+// Turns what the solver holds into what the writers take.
+
+namespace cuttle {
+
+Geometry geometry_of(const Job& job);
+Levels levels_of(const System& system, std::vector<double> eigenvalues, const Occupations& occupations);
+EnergyReport report_of(const Energy& energy);
+/// Such as "-8.05263550 H", in the output's unit.
+std::string energy_text(const Job& job, double energy);
+
+void record_energy(Results& results, const EnergyReport& energy);
+void record_levels(Results& results, const Levels& levels);
+
+/// Writes the band structure and the density of states, where there are any to write.
+void write_bands(Job& job, const Levels& levels);
+/// Writes the fields and the first `count` states of each block that the request names. Collective.
+void write_fields(Job& job, const std::filesystem::path& directory, const OutputRequest& request, const States& states,
+                  long count, accel::View<const double> density, std::span<const Vec3> forces);
+
+}  // namespace cuttle

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "io/requests.hpp"
+#include "scf/optimizer.hpp"
+#include "scf/scf.hpp"
+#include "td/settings.hpp"
+
+namespace cuttle {
+
+enum class Mode : std::uint8_t { gs, unocc, td, go };
+
+/// What the input asks to have done with the system. Reading it finds every mistake before any work starts.
+struct Task {
+  Mode mode = Mode::gs;
+  /// As in the input.
+  std::string mode_name;
+  bool from_scratch = false, write_checkpoints = true;
+  std::optional<long> checkpoint_interval;
+  OutputRequest output;
+  double xyz_unit = units::angstrom;
+
+  ScfSettings scf;
+  /// For unocc: the states of each block that have to converge.
+  long states_to_converge = 0;
+  OptimizerSettings optimizer;
+  TdSettings td;
+  TdRequest tables;
+};
+
+/// It gives the system's atoms their velocities.
+Task read_task(const Input& input, System& system, Log& log);
+
+}  // namespace cuttle

@@ -1,0 +1,11 @@
+#include "main/version.hpp"
+
+namespace cuttle {
+
+Version version() {
+  return {
+#include "version.inc"
+  };
+}
+
+}  // namespace cuttle

@@ -1,0 +1,57 @@
+"""Runs the commands of each tutorial's README as printed, and checks what the README says of the results."""
+
+import re
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
+
+
+class Tutorials(unittest.TestCase):
+    def follow(self, name: str, *pictures: str) -> None:
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        self.folder = Path(shutil.copytree(EXAMPLES / name, Path(scratch.name) / name))
+        commands = re.findall(r"```sh\n(.*?)```", (self.folder / "README.md").read_text(), re.S)
+        subprocess.run(["sh", "-exc", "".join(commands)], cwd=self.folder, check=True)
+        self.assertIn("status: finished", (self.folder / "results.yaml").read_text())
+        for picture in pictures:
+            self.assertTrue((self.folder / picture).read_bytes().startswith(b"\x89PNG"))
+
+    def numbers(self, name: str, pattern: str) -> list[float]:
+        return [float(word) for word in re.findall(pattern, (self.folder / name).read_text())]
+
+    def table(self, name: str) -> list[list[float]]:
+        lines = (self.folder / name).read_text().splitlines()
+        return [[float(word) for word in line.split()] for line in lines if not line.startswith("#")]
+
+    def test_ground_state(self) -> None:
+        self.follow("ground-state", "convergence.png")
+        self.assertAlmostEqual(self.numbers("static/info", r"Total +=\s*(\S+)")[0], -169.5, delta=0.1)
+        levels = self.numbers("static/info", r" -- +(\S+)")
+        for level, expected in zip(levels, [-13.5, -8.5, -8.5, -8.5], strict=True):
+            self.assertAlmostEqual(level, expected, delta=0.1)
+        self.assertTrue((self.folder / "static/density.cube").is_file())
+
+    def test_absorption_spectrum(self) -> None:
+        self.follow("absorption-spectrum", "dipole.png", "spectrum.png")
+        self.assertAlmostEqual(max(self.table("cross_section_vector"), key=lambda row: row[1])[0], 10.7, delta=0.2)
+        self.assertAlmostEqual(self.numbers("cross_section_vector", r"sum rule +=\s*(\S+)")[0], 7.5, delta=0.2)
+
+    def test_silicon_bands(self) -> None:
+        self.follow("silicon-bands", "bands.png")
+        bands = [row[4:] for row in self.table("static/bandstructure")]
+        centre = bands[10]
+        self.assertAlmostEqual(centre[3] - centre[0], 12.0, delta=0.1)
+        self.assertAlmostEqual(centre[4] - centre[3], 2.5, delta=0.1)
+        self.assertAlmostEqual(min(levels[4] for levels in bands) - centre[3], 0.5, delta=0.1)
+
+    def test_node_benchmark(self) -> None:
+        self.follow("node-benchmark", "benchmark.png")
+
+
+if __name__ == "__main__":
+    unittest.main()
