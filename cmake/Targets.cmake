@@ -1,8 +1,25 @@
+function(cuttle_flags target)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_BINARY_DIR}/embedded)
+  # Programs are position-independent in the same way as libraries, so that they share precompiled headers.
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+  target_compile_options(${target} PRIVATE -fPIC -fno-semantic-interposition -Wall -Wextra -Wno-psabi -fno-math-errno
+                         $<$<BOOL:${CUTTLE_WERROR}>:-Werror>)
+  target_link_libraries(${target} PRIVATE fmt::fmt OpenMP::OpenMP_CXX)
+endfunction()
+
+# A target that only precompiles the headers in the other arguments.
+function(cuttle_headers target)
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/embedded/empty.cpp CONTENT "")
+  add_library(${target} OBJECT ${PROJECT_BINARY_DIR}/embedded/empty.cpp)
+  cuttle_flags(${target})
+  target_precompile_headers(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/common_headers.hpp ${ARGN})
+endfunction()
+cuttle_headers(cuttle_common_headers)
+
 # Compiler settings of all of cuttle's own targets.
 function(cuttle_settings target)
-  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_BINARY_DIR}/embedded)
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-psabi -fno-math-errno $<$<BOOL:${CUTTLE_WERROR}>:-Werror>)
-  target_link_libraries(${target} PRIVATE fmt::fmt OpenMP::OpenMP_CXX)
+  cuttle_flags(${target})
+  target_precompile_headers(${target} REUSE_FROM cuttle_common_headers)
 endfunction()
 
 # Makes each file available as a string literal: `#include "grid/stencil.cl.inc"` for src/grid/stencil.cl,
@@ -22,11 +39,6 @@ endfunction()
 function(cuttle_module folder)
   file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${folder}/*.cpp)
   file(GLOB embedded CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${folder}/*.cl ${PROJECT_SOURCE_DIR}/src/${folder}/*.tsv)
-  if(NOT sources)
-    add_library(cuttle_${folder} INTERFACE)
-    target_link_libraries(cuttle_${folder} INTERFACE ${ARGN})
-    return()
-  endif()
   add_library(cuttle_${folder} STATIC ${sources})
   cuttle_settings(cuttle_${folder})
   cuttle_embed(cuttle_${folder} ${embedded})

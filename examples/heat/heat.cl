@@ -20,9 +20,11 @@ KERNEL void decay(long n, double rate, GLOBAL double2* modes) {
 // The sum of each row.
 KERNEL void row_sums(long n, GLOBAL const double* u, GLOBAL double* sums) {
   GROUP_SCRATCH(scratch);
-  FOR_GROUP(j, n) {
+  FOR_GROUP (j, n) {
     double sum = 0;
-    FOR_LANE(i, 0, n) { sum += u[j * n + i]; }
+    FOR_LANE (i, 0, n) {
+      sum += u[j * n + i];
+    }
     sum = group_sum(sum, scratch);
     if (LANE == 0) sums[j] = sum;
   }

@@ -20,7 +20,8 @@ namespace accel = cuttle::accel;
 struct HeatOnHost {
 #include "heat.cl"
 };
-const accel::Source heat_source{"heat.cl",
+const accel::Source heat_source{
+    "heat.cl",
 #include "heat.cl.inc"
 };
 
@@ -69,7 +70,8 @@ int solve(const cuttle::Input& input) {
 
   std::vector<double> exact(n);
   for (long i = 0; i < n; ++i) {
-    exact[i] = spread_gaussian((i - 0.5 * n) * spacing, side, width * width, width * width + 2 * diffusivity * duration);
+    exact[i] =
+        spread_gaussian((i - 0.5 * n) * spacing, side, width * width, width * width + 2 * diffusivity * duration);
   }
   const std::vector<double> result = to_host(context, u);
   double error = 0;
@@ -77,7 +79,8 @@ int solve(const cuttle::Input& input) {
   const double final_heat = total_heat();
   std::printf("heat %.12f -> %.12f, largest error %.1e\n", initial_heat, final_heat, error);
   if (error < 1e-9 && std::abs(final_heat / initial_heat - 1) < 1e-9) return 0;
-  throw cuttle::NumericalError("the result is inexact: the hot spot must be wider than the spacing and fit in the square");
+  throw cuttle::NumericalError(
+      "the result is inexact: the hot spot must be wider than the spacing and fit in the square");
 }
 
 }  // namespace

@@ -16,7 +16,8 @@ KERNEL void randomize(long points, long stride, long count, int states, long fir
 }
 
 // Takes the states from [state][point] without gaps, where a value is `from_width` doubles.
-KERNEL void unpack(long points, long stride, long count, int from_width, GLOBAL const double* from, GLOBAL double* psi) {
+KERNEL void unpack(long points, long stride, long count, int from_width, GLOBAL const double* from,
+                   GLOBAL double* psi) {
   FOR_EACH_2D(i, s, points, count) {
     for (int part = 0; part < WIDTH; ++part)
       psi[WIDTH * (s * stride + i) + part] = part < from_width ? from[from_width * (s * points + i) + part] : 0.0;
@@ -56,7 +57,7 @@ FUNCTION double real_product(GLOBAL const double* a, GLOBAL const double* b, lon
 KERNEL void add_products(long points, long stride, int blocks, int states, int first_block, int spins,
                          GLOBAL const double* RESTRICT weights, GLOBAL const double* RESTRICT a,
                          GLOBAL const double* RESTRICT b, GLOBAL double* RESTRICT field, long spin_stride) {
-  FOR_EACH(i, points) {
+  FOR_EACH (i, points) {
     for (int block = 0; block < blocks; ++block) {
       double sum = 0;
       for (long s = (long)block * states; s < (block + 1L) * states; ++s)
@@ -70,10 +71,12 @@ KERNEL void add_products(long points, long stride, int blocks, int states, int f
 KERNEL void partial_dots(long points, long stride, long count, int parts, GLOBAL const double* RESTRICT a,
                          GLOBAL const double* RESTRICT b, GLOBAL double* RESTRICT sums) {
   GROUP_SCRATCH(scratch);
-  FOR_GROUP(g, count * parts) {
+  FOR_GROUP (g, count * parts) {
     const long start = g / parts * stride, part = g % parts;
     double sum = 0;
-    FOR_LANE(i, points * part / parts, points * (part + 1) / parts) { sum += real_product(a, b, start + i); }
+    FOR_LANE (i, points * part / parts, points * (part + 1) / parts) {
+      sum += real_product(a, b, start + i);
+    }
     sum = group_sum(sum, scratch);
     if (LANE == 0) sums[g] = sum;
   }

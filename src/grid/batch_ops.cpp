@@ -34,8 +34,8 @@ void randomize(accel::Context& context, const Domain& domain, const Batch& psi) 
 void upload_states(accel::Context& context, std::span<const double> values, const Batch& psi) {
   const auto packed = accel::to_device(context, values, "packed states");
   batch_kernel(context, psi, "unpack", &RealOps::unpack, &ComplexOps::unpack)(
-      accel::items(psi.points, psi.count()), psi.points, psi.stride, psi.count(), std::ssize(values) / (psi.points * psi.count()),
-      packed, psi.values);
+      accel::items(psi.points, psi.count()), psi.points, psi.stride, psi.count(),
+      std::ssize(values) / (psi.points * psi.count()), packed, psi.values);
 }
 
 void download_states(accel::Context& context, const Batch& psi, std::span<double> values) {

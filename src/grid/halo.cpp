@@ -15,7 +15,8 @@ Halo::Halo(const Runtime& runtime, const Domain& domain, const Batch& batch)
   for (const auto& [peer, range] : domain.sends()) {
     const long length = width_ * range.size();
     const auto message = outgoing_.sub(offset, count_ * length);
-    runtime.context.copy_2d(batch.values.sub(width_ * range.begin), width_ * batch.stride, message, length, length, count_);
+    runtime.context.copy_2d(batch.values.sub(width_ * range.begin), width_ * batch.stride, message, length, length,
+                            count_);
     sends.push_back({peer, message});
     offset += count_ * length;
   }

@@ -24,7 +24,8 @@ accel::Buffer<Complex> phased_weights(accel::Context& context, const Mesh& mesh,
 Star Star::kinetic(accel::Context& context, const Mesh& mesh, std::span<const Vec3> q) {
   const std::vector<double> second = second_derivative_weights(mesh.order());
   Star star;
-  star.weights = phased_weights(context, mesh, q, [&](const Arm& arm, Vec3, int j) { return -0.5 * arm.weight * second[j]; });
+  star.weights =
+      phased_weights(context, mesh, q, [&](const Arm& arm, Vec3, int j) { return -0.5 * arm.weight * second[j]; });
   int index = 0;
   for (const Arm& arm : laplacian_arms(mesh.steps())) {
     star.centre -= 0.5 * arm.weight * second[0];
@@ -39,8 +40,8 @@ Star Star::kinetic(accel::Context& context, const Mesh& mesh, std::span<const Ve
 Star Star::momentum(accel::Context& context, const Mesh& mesh, std::span<const Vec3> q, int axis) {
   const std::vector<double> first = first_derivative_weights(mesh.order());
   Star star;
-  star.weights = phased_weights(context, mesh, q,
-                                [&](const Arm& arm, Vec3 d, int j) { return Complex(0, -arm.weight * d[axis] * first[j]); });
+  star.weights = phased_weights(
+      context, mesh, q, [&](const Arm& arm, Vec3 d, int j) { return Complex(0, -arm.weight * d[axis] * first[j]); });
   star.phased = ~0;
   return star;
 }

@@ -80,7 +80,7 @@ HOT_KERNEL void stencil_cpu(int workers, GLOBAL const int* tiles, int tile_count
                             GLOBAL const double* potential, long spin_stride, double2 a, double2 b, double c,
                             GLOBAL const double* in, GLOBAL const double* ghosts, GLOBAL const double* other,
                             GLOBAL double* out, int pitch, int plane_size, GLOBAL double* rings) {
-  FOR_GROUP(worker, workers) {
+  FOR_GROUP (worker, workers) {
     const int width = COMPLEX ? 2 : 1, slots = 2 * order + 1;
     const long jobs = (long)blocks * states * tile_count;
     GLOBAL double* ring = rings + worker * slots * plane_size;

@@ -5,7 +5,7 @@
 
 KERNEL void add_coulomb(long points, GLOBAL const double* RESTRICT r, int ion_count, GLOBAL const double* RESTRICT ions,
                         double alpha, GLOBAL double* RESTRICT potential) {
-  FOR_EACH(i, points) {
+  FOR_EACH (i, points) {
     double sum = 0;
     for (int n = 0; n < ion_count; ++n) {
       const double x = r[i] - ions[4 * n], y = r[points + i] - ions[4 * n + 1], z = r[2 * points + i] - ions[4 * n + 2];
@@ -21,10 +21,10 @@ KERNEL void coulomb_forces(long points, GLOBAL const double* RESTRICT r, int ion
                            GLOBAL const double* RESTRICT ions, double alpha, int parts,
                            GLOBAL const double* RESTRICT density, GLOBAL double* RESTRICT forces) {
   GROUP_SCRATCH(scratch);
-  FOR_GROUP(g, (long)ion_count * parts) {
+  FOR_GROUP (g, (long)ion_count * parts) {
     GLOBAL const double* ion = ions + 4 * (g / parts);
     double force[3] = {0, 0, 0};
-    FOR_LANE(i, points * (g % parts) / parts, points * (g % parts + 1) / parts) {
+    FOR_LANE (i, points * (g % parts) / parts, points * (g % parts + 1) / parts) {
       const double x = r[i] - ion[0], y = r[points + i] - ion[1], z = r[2 * points + i] - ion[2];
       const double s = alpha * sqrt(x * x + y * y + z * z);
       // -(d/ds erf(s) / s) / s

@@ -64,7 +64,8 @@ void KohnSham::set_density(accel::View<const double> density) {
   const auto phase = runtime_.profiler.phase("exchange-correlation");
   xc_->potential(density, core_, xc_potential_);
   for (int spin = 0; spin < system_.electrons.spins; ++spin)
-    linear_combination(runtime_.context, {{1, hartree_}, {1, of_spin(xc_potential_, spin)}}, of_spin(interaction_, spin));
+    linear_combination(runtime_.context, {{1, hartree_}, {1, of_spin(xc_potential_, spin)}},
+                       of_spin(interaction_, spin));
 }
 
 void KohnSham::set_potential(accel::View<const double> interaction, accel::View<const double> external) {

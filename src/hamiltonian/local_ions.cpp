@@ -57,8 +57,8 @@ std::vector<double> superpose(const Communicator& world, const Mesh& mesh, const
 
 /// Adds minus the derivative of the integral of `field` times the superposition, for this rank's share of the atoms.
 template <class Term>
-void add_pull(const Communicator& world, const Mesh& mesh, const System& system, std::span<const double> field, Term term,
-              std::vector<Vec3>& forces) {
+void add_pull(const Communicator& world, const Mesh& mesh, const System& system, std::span<const double> field,
+              Term term, std::vector<Vec3>& forces) {
   const Range mine = world.share(std::ssize(forces));
 #pragma omp parallel for schedule(dynamic)
   for (long atom = mine.begin; atom < mine.end; ++atom) {
@@ -93,9 +93,10 @@ void add_formulas(const Mesh& mesh, const System& system, std::vector<double>& p
     const auto bad = std::ranges::find_if(potential, [](double v) { return !std::isfinite(v); });
     if (bad == potential.end()) continue;
     const Vec3 r = mesh.position(bad - potential.begin());
-    throw InputError(fmt::format("The potential_formula of species \"{}\" is not finite at the grid point ({:g}, {:g}, {:g}). "
-                                 "Soften it, or move the atom off the point.",
-                                 system.species_of(atom).name(), r.x, r.y, r.z));
+    throw InputError(
+        fmt::format("The potential_formula of species \"{}\" is not finite at the grid point ({:g}, {:g}, {:g}). "
+                    "Soften it, or move the atom off the point.",
+                    system.species_of(atom).name(), r.x, r.y, r.z));
   }
 }
 
@@ -126,8 +127,8 @@ accel::Buffer<double> ion_table(accel::Context& context, const System& system, R
   return accel::to_device(context, table, "ions");
 }
 
-void add_coulomb_forces(const Runtime& runtime, const Mesh& mesh, const System& system, accel::View<const double> density,
-                        std::vector<Vec3>& forces) {
+void add_coulomb_forces(const Runtime& runtime, const Mesh& mesh, const System& system,
+                        accel::View<const double> density, std::vector<Vec3>& forces) {
   constexpr int parts = 32;
   accel::Context& context = runtime.context;
   const Range mine = runtime.ranks.world.share(std::ssize(forces));
@@ -136,7 +137,8 @@ void add_coulomb_forces(const Runtime& runtime, const Mesh& mesh, const System& 
   accel::Kernel(context, coulomb_source, "coulomb_forces", &CoulombHost::coulomb_forces)(
       accel::groups(parts * mine.size()), mesh.size(), r, mine.size(), ions, coulomb_alpha, parts, density, partial);
   const std::vector<double> sums = accel::to_host(context, partial);
-  for (int n = 0; n < std::ssize(sums); ++n) forces[mine.begin + n / (3 * parts)][n % 3] += mesh.volume_element() * sums[n];
+  for (int n = 0; n < std::ssize(sums); ++n)
+    forces[mine.begin + n / (3 * parts)][n % 3] += mesh.volume_element() * sums[n];
 }
 
 std::vector<Vec3> summed_over(const Communicator& world, const std::vector<Vec3>& forces) {
@@ -157,11 +159,12 @@ accel::Buffer<double> coordinate_fields(accel::Context& context, const Mesh& mes
   return accel::to_device(context, fields, "coordinates");
 }
 
-accel::Buffer<double> local_potential(const Runtime& runtime, const Mesh& mesh, const System& system, Poisson* poisson) {
+accel::Buffer<double> local_potential(const Runtime& runtime, const Mesh& mesh, const System& system,
+                                      Poisson* poisson) {
   accel::Context& context = runtime.context;
   const Communicator& world = runtime.ranks.world;
-  std::vector<double> near =
-      superpose(world, mesh, system, [&](std::size_t atom) { return AtomicTerm{system.species_of(atom).short_range()}; });
+  std::vector<double> near = superpose(
+      world, mesh, system, [&](std::size_t atom) { return AtomicTerm{system.species_of(atom).short_range()}; });
   add_formulas(mesh, system, near);
   if (system.static_field != Vec3{})
     for (long point = 0; point < mesh.size(); ++point) near[point] += dot(system.static_field, mesh.position(point));
@@ -187,7 +190,8 @@ accel::Buffer<double> local_potential(const Runtime& runtime, const Mesh& mesh, 
 }
 
 accel::Buffer<double> core_density(const Runtime& runtime, const Mesh& mesh, const System& system) {
-  if (std::ranges::all_of(system.species, [](const Species& species) { return species.core_density().empty(); })) return {};
+  if (std::ranges::all_of(system.species, [](const Species& species) { return species.core_density().empty(); }))
+    return {};
   const auto core = [&](std::size_t atom) { return AtomicTerm{system.species_of(atom).core_density()}; };
   return accel::to_device(runtime.context, superpose(runtime.ranks.world, mesh, system, core), "core density");
 }
@@ -219,11 +223,17 @@ std::vector<Vec3> local_forces(const Runtime& runtime, const Mesh& mesh, const S
   const Communicator& world = runtime.ranks.world;
   std::vector<Vec3> forces(system.structure.atoms.size());
   const std::vector<double> on_host = accel::to_host(runtime.context, density);
-  add_pull(world, mesh, system, on_host, [&](long atom) { return AtomicTerm{system.species_of(atom).short_range()}; }, forces);
+  add_pull(
+      world, mesh, system, on_host, [&](long atom) { return AtomicTerm{system.species_of(atom).short_range()}; },
+      forces);
   if (mesh.is_periodic()) {
     const RadialFunction gaussian = gaussian_charge();
-    add_pull(world, mesh, system, accel::to_host(runtime.context, hartree),
-             [&](long atom) { return AtomicTerm{gaussian, -pseudo_charge(system.species_of(atom))}; }, forces);
+    add_pull(
+        world, mesh, system, accel::to_host(runtime.context, hartree),
+        [&](long atom) {
+          return AtomicTerm{gaussian, -pseudo_charge(system.species_of(atom))};
+        },
+        forces);
   } else {
     add_coulomb_forces(runtime, mesh, system, density, forces);
   }
@@ -233,10 +243,12 @@ std::vector<Vec3> local_forces(const Runtime& runtime, const Mesh& mesh, const S
   return summed_over(world, forces);
 }
 
-std::vector<Vec3> core_forces(const Runtime& runtime, const Mesh& mesh, const System& system, accel::View<const double> xc) {
+std::vector<Vec3> core_forces(const Runtime& runtime, const Mesh& mesh, const System& system,
+                              accel::View<const double> xc) {
   std::vector<Vec3> forces(system.structure.atoms.size());
-  add_pull(runtime.ranks.world, mesh, system, accel::to_host(runtime.context, xc),
-           [&](long atom) { return AtomicTerm{system.species_of(atom).core_density()}; }, forces);
+  add_pull(
+      runtime.ranks.world, mesh, system, accel::to_host(runtime.context, xc),
+      [&](long atom) { return AtomicTerm{system.species_of(atom).core_density()}; }, forces);
   return summed_over(runtime.ranks.world, forces);
 }
 

@@ -30,6 +30,7 @@ std::vector<Vec3> local_forces(const Runtime& runtime, const Mesh& mesh, const S
                                accel::View<const double> density, accel::View<const double> hartree);
 
 /// The same of the integral of core_density times `xc`, the mean over spins of the exchange-correlation potential.
-std::vector<Vec3> core_forces(const Runtime& runtime, const Mesh& mesh, const System& system, accel::View<const double> xc);
+std::vector<Vec3> core_forces(const Runtime& runtime, const Mesh& mesh, const System& system,
+                              accel::View<const double> xc);
 
 }  // namespace cuttle

@@ -22,7 +22,8 @@ std::vector<Vec3> nonlocal_forces(const Hamiltonian& hamiltonian, const States& 
     for (int axis = 0; axis < 3; ++axis) {
       const auto slope = accel::to_host(runtime.context, projectors.gather(gradients[axis], psi));
       const std::vector<double> sums = projectors.contract(psi, weights, plain, slope);
-      for (std::size_t atom = 0; atom < atoms; ++atom) forces[3 * atom + axis] += 2 * sums[atom] / runtime.ranks.domains.size();
+      for (std::size_t atom = 0; atom < atoms; ++atom)
+        forces[3 * atom + axis] += 2 * sums[atom] / runtime.ranks.domains.size();
     }
   }
   runtime.ranks.world.sum(forces);
@@ -76,7 +77,8 @@ std::vector<Vec3> forces(KohnSham& model, const States& states, std::span<const 
   add(local_forces(runtime, model.mesh(), system, charge, hartree), 1);
   add(nonlocal_forces(model.hamiltonian(), states, weights, total.size()), 1);
   if (!model.core_density().empty())
-    add(core_forces(runtime, model.mesh(), system, model.total_density(model.xc_potential())), 1.0 / system.electrons.spins);
+    add(core_forces(runtime, model.mesh(), system, model.total_density(model.xc_potential())),
+        1.0 / system.electrons.spins);
   for (std::size_t atom = 0; atom < total.size(); ++atom)
     total[atom] += system.species_of(atom).valence() * system.static_field;
   if (system.symmetries.in_use()) system.symmetries.symmetrize(total);

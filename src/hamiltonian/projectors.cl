@@ -11,12 +11,12 @@ HOT_KERNEL void gather(int bundles, GLOBAL const int* RESTRICT starts, GLOBAL co
                        GLOBAL const double* RESTRICT psi, GLOBAL double2* RESTRICT coefficients) {
   SHARED double2 sums[PAIRS * WIDTH * (LANES + 1)];
   const int pairs = pairs_in(states), sets = (pairs + PAIRS - 1) / PAIRS;
-  FOR_GROUP(g, (long)bundles * sets * blocks) {
+  FOR_GROUP (g, (long)bundles * sets * blocks) {
     const int bundle = (int)(g % bundles), first = (int)(g / bundles % sets) * PAIRS, block = (int)(g / bundles / sets);
     double2 sum[PAIRS * WIDTH];
     UNROLL
     for (int n = 0; n < PAIRS * WIDTH; ++n) sum[n] = make2(0.0, 0.0);
-    FOR_LANE(entry, starts[bundle], starts[bundle + 1]) {
+    FOR_LANE (entry, starts[bundle], starts[bundle + 1]) {
       const int point = points[entry];
       double2 value[PAIRS];
       UNROLL
@@ -35,7 +35,7 @@ HOT_KERNEL void gather(int bundles, GLOBAL const int* RESTRICT starts, GLOBAL co
     UNROLL
     for (int n = 0; n < PAIRS * WIDTH; ++n) sums[n * (LANES + 1) + LANE] = sum[n];
     BARRIER();
-    FOR_LANE(n, 0, min((int)PAIRS, pairs - first) * WIDTH) {
+    FOR_LANE (n, 0, min((int)PAIRS, pairs - first) * WIDTH) {
       double2 total = make2(0.0, 0.0);
       for (int lane = 0; lane < LANES; ++lane) total = total + sums[n * (LANES + 1) + lane];
       const long projector = bundle * WIDTH + n % WIDTH, pair = (long)block * pairs + first + n / WIDTH;
@@ -53,9 +53,9 @@ HOT_KERNEL void scatter(int covered, GLOBAL const int* RESTRICT covered_points, 
                         int states, long stride, double2 factor, GLOBAL const double2* RESTRICT coefficients,
                         GLOBAL double* RESTRICT psi) {
   const int pairs = pairs_in(states), sets = (pairs + PAIRS - 1) / PAIRS, chunks = (covered + CHUNK - 1) / CHUNK;
-  FOR_GROUP(g, (long)chunks * sets * blocks) {
+  FOR_GROUP (g, (long)chunks * sets * blocks) {
     const int chunk = (int)(g % chunks), first = (int)(g / chunks % sets) * PAIRS, block = (int)(g / chunks / sets);
-    FOR_LANE(c, chunk * CHUNK, min(covered, (chunk + 1) * CHUNK)) {
+    FOR_LANE (c, chunk * CHUNK, min(covered, (chunk + 1) * CHUNK)) {
       const int point = covered_points[c];
       double2 sum[PAIRS], old[PAIRS];
       UNROLL
@@ -88,7 +88,7 @@ HOT_KERNEL void scatter(int covered, GLOBAL const int* RESTRICT covered_points, 
 
 KERNEL void set_phases(long entries, int blocks, GLOBAL const double* RESTRICT offsets, GLOBAL const double* RESTRICT q,
                        GLOBAL double2* RESTRICT phases) {
-  FOR_EACH(n, entries * blocks) {
+  FOR_EACH (n, entries * blocks) {
     GLOBAL const double* d = offsets + 3 * (n % entries);
     GLOBAL const double* k = q + 3 * (n / entries);
     const double angle = k[0] * d[0] + k[1] * d[1] + k[2] * d[2];

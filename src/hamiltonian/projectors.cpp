@@ -32,7 +32,9 @@ struct ProjectorForm {
   int pairs_at_once() const { return !gpu ? 1 : width > 5 ? 2 : 4; }
   int chunk() const { return gpu ? gpu_chunk : cpu_chunk; }
   long pairs(const Batch& psi) const { return is_complex ? psi.states.size() : (psi.states.size() + 1) / 2; }
-  long sets(const Batch& psi) const { return psi.blocks.size() * ((pairs(psi) + pairs_at_once() - 1) / pairs_at_once()); }
+  long sets(const Batch& psi) const {
+    return psi.blocks.size() * ((pairs(psi) + pairs_at_once() - 1) / pairs_at_once());
+  }
 
   /// `pick` takes a ProjectorsHost and gives its entry point.
   template <class Pick>
@@ -155,7 +157,8 @@ Projectors::Values Projectors::sample(Kind kind, int axis) const {
           for (int m = m_begin; m < m_end; ++m)
             value(m) = f.derivative_over_r(r) * d[axis] * harmonics[m] + f.value(r) * gradients[m][axis];
         } else {
-          for (int m = m_begin; m < m_end; ++m) value(m) = f.value(r) * harmonics[m] * (kind == Kind::moment ? d[axis] : 1);
+          for (int m = m_begin; m < m_end; ++m)
+            value(m) = f.value(r) * harmonics[m] * (kind == Kind::moment ? d[axis] : 1);
         }
       }
       slot += 2 * l + 1;
@@ -209,8 +212,8 @@ void Projectors::scatter(const Values& values, Complex factor, const Coefficient
   const ProjectorForm form{width_, psi.is_complex, !phases_.empty(), context.is_gpu()};
   form.kernel(context, "scatter", gpu_chunk, [](auto host) { return &decltype(host)::scatter; })(
       accel::groups((covered + form.chunk() - 1) / form.chunk() * form.sets(psi)), covered, covered_, link_starts_,
-      links_, bundles_.size(), offsets_.size(), values, phases_of(psi), psi.blocks.size(), psi.states.size(), psi.stride,
-      factor, coefficients, psi.values);
+      links_, bundles_.size(), offsets_.size(), values, phases_of(psi), psi.blocks.size(), psi.states.size(),
+      psi.stride, factor, coefficients, psi.values);
 }
 
 std::vector<double> Projectors::contract(const Batch& psi, std::span<const double> weights, std::span<const Complex> a,

@@ -51,7 +51,8 @@ System read_system(const Input& input, Log& log) {
 
   const Basis& steps = system.plan.steps;
   for (const std::string& name : system.structure.species)
-    system.species.push_back(read_species(input, name, std::max({norm(steps[0]), norm(steps[1]), norm(steps[2])}), log));
+    system.species.push_back(
+        read_species(input, name, std::max({norm(steps[0]), norm(steps[1]), norm(steps[2])}), log));
 
   const std::vector<double> charges = system.charges();
   std::vector<int> elements;

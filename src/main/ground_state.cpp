@@ -16,12 +16,14 @@ StaticInfo describe_system(const Job& job) {
   const System& system = job.system();
   StaticInfo info;
   const Box& box = system.box;
-  info.box_shape = std::array{"sphere", "cylinder", "minimum", "parallelepiped", "user_defined"}[static_cast<int>(box.shape)];
+  info.box_shape =
+      std::array{"sphere", "cylinder", "minimum", "parallelepiped", "user_defined"}[static_cast<int>(box.shape)];
   if (box.radius > 0) info.box_radius = box.radius;
   if (box.shape == Box::Shape::parallelepiped) info.box_lengths = 2 * box.half_size;
   if (system.symmetries.space_group() > 0)
     info.symmetry = {fmt::format("Space group No. {:4}", system.symmetries.space_group()),
-                     "International: " + system.symmetries.international(), "Schoenflies: " + system.symmetries.schoenflies(),
+                     "International: " + system.symmetries.international(),
+                     "Schoenflies: " + system.symmetries.schoenflies(),
                      fmt::format("The grid keeps {} operations.", system.symmetries.operations().size())};
   if (system.is_periodic() && system.kpoints.grid[0] > 0) info.kpoint_grid = system.kpoints.grid;
   if (system.interacting) {
@@ -53,7 +55,8 @@ Status GroundState::converge(bool with_checkpoints) {
   const double began = job_.profiler().total_seconds();
   const ScfSettings& settings = job_.task.scf;
   // The bar counts digits of the density's error.
-  Progress progress(job_.log(), "SCF", -std::log10(settings.tolerances.rel_density > 0 ? settings.tolerances.rel_density : 1e-6));
+  Progress progress(job_.log(), "SCF",
+                    -std::log10(settings.tolerances.rel_density > 0 ? settings.tolerances.rel_density : 1e-6));
   CheckpointSchedule schedule(job_, scf_.eigensolver().states());
   status_ = Status::not_converged;
   rows_.clear();
@@ -128,7 +131,8 @@ Outcome GroundState::report() {
 
   if (job_.world().is_root()) {
     const std::vector<double> density = accel::to_host(job_.context(), scf_.density());
-    if (info.levels.spins == 2) results["magnetic_moment"] = magnetic_moments(model.mesh(), info.geometry, density).total;
+    if (info.levels.spins == 2)
+      results["magnetic_moment"] = magnetic_moments(model.mesh(), info.geometry, density).total;
     write_static_info(job_.folder, info, model.mesh(), density);
     write_convergence(job_.folder, rows_);
     write_bands(job_, info.levels);
@@ -140,9 +144,11 @@ Outcome GroundState::report() {
       if (std::abs(info.levels.occupations[block * info.levels.states - 1]) > 1e-4)
         job_.log().warning("the highest state is partly occupied, so the smearing is cut short. Raise ExtraStates.");
   if (status_ == Status::not_converged)
-    job_.log().warning("the SCF did not converge. Run it again to go on, raise MaximumIter, or try smearing or a smaller Mixing.");
+    job_.log().warning(
+        "the SCF did not converge. Run it again to go on, raise MaximumIter, or try smearing or a smaller Mixing.");
   const std::string how = status_ == Status::stopped ? stop_reason_ : info.converged ? "converged" : "NOT converged";
-  return {status_, fmt::format("{} after {} SCF iterations; total energy {}", how, info.iterations, energy_text(job_, energy.total))};
+  return {status_, fmt::format("{} after {} SCF iterations; total energy {}", how, info.iterations,
+                               energy_text(job_, energy.total))};
 }
 
 Outcome run_ground_state(Job& job) {

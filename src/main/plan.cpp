@@ -11,13 +11,14 @@ long ceiling(long n, long parts) { return (n + parts - 1) / parts; }
 
 long states_held(const System& system, const Task& task) {
   if (task.mode == Mode::td) return system.electrons.states;
-  return Eigensolver::subspace_size(system.electrons.states,
-                                    task.mode == Mode::unocc ? task.states_to_converge : needed_states(system, task.scf));
+  return Eigensolver::subspace_size(
+      system.electrons.states, task.mode == Mode::unocc ? task.states_to_converge : needed_states(system, task.scf));
 }
 
 /// The time of the busiest rank, in no particular unit.
 double relative_time(const System& system, const Task& task, const Machine& machine, Split split) {
-  const double load = 1.0 * ceiling(system.blocks(), split.blocks) * ceiling(states_held(system, task), split.states) / split.domains;
+  const double load =
+      1.0 * ceiling(system.blocks(), split.blocks) * ceiling(states_held(system, task), split.states) / split.domains;
   // Ghosts cross the network at every application of H; shared states cross it three times an SCF iteration.
   const double ghosts = 2.0 * system.plan.order * split.domains / system.plan.extent[2];
   const double halo = split.domains == 1 ? 1 : 1.15 + (machine.gpu ? 2 : 0.5) * ghosts;
@@ -43,7 +44,8 @@ std::string format_bytes(double bytes) {
   return bytes < 1e9 ? fmt::format("{:.0f} MB", bytes / 1e6) : fmt::format("{:.2f} GB", bytes / 1e9);
 }
 
-Footprint estimate_memory(const System& system, const Task& task, const Machine& machine, Split split, const Mesh* mesh) {
+Footprint estimate_memory(const System& system, const Task& task, const Machine& machine, Split split,
+                          const Mesh* mesh) {
   const bool propagating = task.mode == Mode::td, is_complex = propagating || system.is_complex();
   const long points = mesh != nullptr ? mesh->size() : system.plan.points;
   const long blocks = ceiling(system.blocks(), split.blocks), states = states_held(system, task);
@@ -52,8 +54,10 @@ Footprint estimate_memory(const System& system, const Task& task, const Machine&
   const double mine = state * blocks * ceiling(states, split.states);
 
   const bool lanczos = task.td.exponential.method == Exponential::Method::lanczos;
-  const int copies = (lanczos ? task.td.exponential.order + 1 : 1) + (propagating && task.td.scheme != Scheme::aetrs ? 1 : 0);
-  const double batch = std::min(mine, std::max(2 * field / split.domains, States::batch_bytes(machine.gpu, machine.threads, copies)));
+  const int copies =
+      (lanczos ? task.td.exponential.order + 1 : 1) + (propagating && task.td.scheme != Scheme::aetrs ? 1 : 0);
+  const double batch =
+      std::min(mine, std::max(2 * field / split.domains, States::batch_bytes(machine.gpu, machine.threads, copies)));
   const double ghosts = split.domains == 1 ? 0 : 6.0 * system.plan.order * split.domains / system.plan.extent[2];
   double device = (propagating ? 1 : 2) * mine + (copies + ghosts) * batch + 3 * blocks * state;
   device += field * (propagating ? 8 + 9 * spins : 8 + 6 * spins);
@@ -68,11 +72,13 @@ Footprint estimate_memory(const System& system, const Task& task, const Machine&
 
   // The program and its libraries, the mesh's tables, and the fields that pass through the host.
   double host = (machine.ranks > 1 ? 45e6 : 30e6) + Projectors::memory_bytes(system, 0, split.domains) / 2;
-  host += 4.0 * system.plan.extent[0] * system.plan.extent[1] * system.plan.extent[2] + field * (propagating ? 1 + 4 * spins : 4);
+  host += 4.0 * system.plan.extent[0] * system.plan.extent[1] * system.plan.extent[2] +
+          field * (propagating ? 1 + 4 * spins : 4);
   return machine.gpu ? Footprint{device, host + 600e6} : Footprint{device + host, device + host};
 }
 
-Split choose_split(const Input& input, const System& system, const Task& task, const Machine& machine, double device_bytes) {
+Split choose_split(const Input& input, const System& system, const Task& task, const Machine& machine,
+                   double device_bytes) {
   const auto best = [&](const std::vector<Split>& splits) {
     return std::ranges::min(splits, {}, [&](Split split) {
       const double bytes = estimate_memory(system, task, machine, split, nullptr).device;
@@ -86,14 +92,19 @@ Split choose_split(const Input& input, const System& system, const Task& task, c
   const std::vector<Split> all = workable_splits(system, machine.ranks);
   std::vector<Split> allowed = all;
   std::erase_if(allowed, [&](Split split) {
-    return !allows("ParKPoints", split.blocks) || !allows("ParStates", split.states) || !allows("ParDomains", split.domains);
+    return !allows("ParKPoints", split.blocks) || !allows("ParStates", split.states) ||
+           !allows("ParDomains", split.domains);
   });
   if (!allowed.empty()) return best(allowed);
   const Split proposal = best(all);
-  input.fail(!allows("ParKPoints", proposal.blocks) ? "ParKPoints" : !allows("ParDomains", proposal.domains) ? "ParDomains" : "ParStates",
-             fmt::format("this split cannot work on {0} rank{1}. The product of the three Par variables must be {0}, ParKPoints "
-                         "at most {2} (k-points times spins), and ParDomains at most {3} (planes of the grid). One that works: {4}.",
-                         machine.ranks, machine.ranks == 1 ? "" : "s", system.blocks(), system.plan.extent[2], describe(proposal)));
+  input.fail(
+      !allows("ParKPoints", proposal.blocks)    ? "ParKPoints"
+      : !allows("ParDomains", proposal.domains) ? "ParDomains"
+                                                : "ParStates",
+      fmt::format(
+          "this split cannot work on {0} rank{1}. The product of the three Par variables must be {0}, ParKPoints "
+          "at most {2} (k-points times spins), and ParDomains at most {3} (planes of the grid). One that works: {4}.",
+          machine.ranks, machine.ranks == 1 ? "" : "s", system.blocks(), system.plan.extent[2], describe(proposal)));
 }
 
 void require_fit(const System& system, const Task& task, const Machine& machine, Footprint need, Footprint free) {
@@ -101,16 +112,20 @@ void require_fit(const System& system, const Task& task, const Machine& machine,
   if (!on_device && need.host <= free.host) return;
   const double wanted = on_device ? need.device : need.host, has = on_device ? free.device : free.host;
 
-  std::string remedy = fmt::format("a Spacing {:.2f} times as large, a smaller box or fewer states", std::cbrt(1.05 * wanted / has));
+  std::string remedy =
+      fmt::format("a Spacing {:.2f} times as large, a smaller box or fewer states", std::cbrt(1.05 * wanted / has));
   for (Machine more = machine; on_device && more.ranks < 65536;) {
     more.ranks *= 2;
-    const auto fits = [&](Split split) { return 1.1 * estimate_memory(system, task, more, split, nullptr).device <= has; };
+    const auto fits = [&](Split split) {
+      return 1.1 * estimate_memory(system, task, more, split, nullptr).device <= has;
+    };
     if (std::ranges::none_of(workable_splits(system, more.ranks), fits)) continue;
     remedy = fmt::format("{} ranks with that much each, or with {}", more.ranks, remedy);
     break;
   }
-  throw ResourceError(fmt::format("The run needs about {} of {} memory on each rank, and {} is free. It would fit with {}.",
-                                  format_bytes(wanted), on_device && machine.gpu ? "device" : "host", format_bytes(has), remedy));
+  throw ResourceError(
+      fmt::format("The run needs about {} of {} memory on each rank, and {} is free. It would fit with {}.",
+                  format_bytes(wanted), on_device && machine.gpu ? "device" : "host", format_bytes(has), remedy));
 }
 
 }  // namespace cuttle

@@ -18,11 +18,13 @@ struct Footprint {
 };
 
 /// Without a mesh, only the terms that do not need one: enough to refuse a grid that is too large to set up.
-Footprint estimate_memory(const System& system, const Task& task, const Machine& machine, Split split, const Mesh* mesh);
+Footprint estimate_memory(const System& system, const Task& task, const Machine& machine, Split split,
+                          const Mesh* mesh);
 
 /// From ParKPoints, ParStates and ParDomains. Of the splits that these allow it takes the fastest that needs no more
 /// than `device_bytes`, or else the smallest. Throws InputError, with a split that works, if they allow none.
-Split choose_split(const Input& input, const System& system, const Task& task, const Machine& machine, double device_bytes);
+Split choose_split(const Input& input, const System& system, const Task& task, const Machine& machine,
+                   double device_bytes);
 
 /// Throws ResourceError, with what would make the run fit, if it needs more than `free`.
 void require_fit(const System& system, const Task& task, const Machine& machine, Footprint need, Footprint free);

@@ -11,8 +11,8 @@
 namespace cuttle {
 namespace {
 
-constexpr std::array stored_energies{&EnergyReport::total,    &EnergyReport::ion_ion,     &EnergyReport::eigenvalues,
-                                     &EnergyReport::hartree,  &EnergyReport::n_vxc,       &EnergyReport::exchange,
+constexpr std::array stored_energies{&EnergyReport::total,       &EnergyReport::ion_ion,    &EnergyReport::eigenvalues,
+                                     &EnergyReport::hartree,     &EnergyReport::n_vxc,      &EnergyReport::exchange,
                                      &EnergyReport::correlation, &EnergyReport::ion_kinetic};
 
 /// The occupations of the states that the input asks to have propagated.
@@ -20,31 +20,46 @@ std::vector<double> starting_occupations(const Job& job, const Checkpoint& groun
   const Electrons& electrons = job.system().electrons;
   const long stored = ground_state.shape().states;
   if (electrons.states > stored)
-    job.input.fail("ExtraStates", fmt::format("this run has {} states, and the stored ground state only {}. Lower it, or run "
-                                              "CalculationMode = gs again.", electrons.states, stored));
+    job.input.fail("ExtraStates",
+                   fmt::format("this run has {} states, and the stored ground state only {}. Lower it, or run "
+                               "CalculationMode = gs again.",
+                               electrons.states, stored));
   if (!electrons.fixed.empty()) return electrons.fixed;
   const auto first_of_each_block = [&](const std::vector<double>& all) {
     std::vector<double> values;
-    for (auto block = all.begin(); block != all.end(); block += stored) values.insert(values.end(), block, block + electrons.states);
+    for (auto block = all.begin(); block != all.end(); block += stored)
+      values.insert(values.end(), block, block + electrons.states);
     return values;
   };
   if (!job.input.logical("RestartFixedOccupations"))
-    return electrons.fill(first_of_each_block(ground_state.array("eigenvalues")), job.system().kpoints.weights()).values;
+    return electrons.fill(first_of_each_block(ground_state.array("eigenvalues")), job.system().kpoints.weights())
+        .values;
 
   std::vector<double> occupations = first_of_each_block(ground_state.array("occupations"));
   const std::vector<double> weights = job.system().weighted(occupations);
   if (const double missing = electrons.count - std::reduce(weights.begin(), weights.end()); std::abs(missing) > 1e-6)
-    job.input.fail("ExtraStates", fmt::format("the stored ground state has {:.3g} electrons in states that this run leaves out. "
-                                              "Use the ground state's ExtraStates.", missing));
+    job.input.fail("ExtraStates",
+                   fmt::format("the stored ground state has {:.3g} electrons in states that this run leaves out. "
+                               "Use the ground state's ExtraStates.",
+                               missing));
   return occupations;
 }
 
 TdLayout layout_of(const Job& job, double dt) {
   const System& system = job.system();
   const Kick& kick = job.task.td.kick;
-  TdLayout layout{dt, system.electrons.spins, static_cast<int>(system.structure.atoms.size()),
-                  static_cast<int>(system.blocks() * system.electrons.states), {}, static_cast<int>(kick.mode), kick.strength,
-                  kick.time, kick.polarizations, kick.direction, kick.equivalent_axes, kick.wprime};
+  TdLayout layout{dt,
+                  system.electrons.spins,
+                  static_cast<int>(system.structure.atoms.size()),
+                  static_cast<int>(system.blocks() * system.electrons.states),
+                  {},
+                  static_cast<int>(kick.mode),
+                  kick.strength,
+                  kick.time,
+                  kick.polarizations,
+                  kick.direction,
+                  kick.equivalent_axes,
+                  kick.wprime};
   for (const ExternalField& field : job.task.td.fields.all())
     layout.field_is_vector_potential.push_back(field.kind == ExternalField::Kind::vector_potential);
   return layout;
@@ -64,7 +79,8 @@ class Propagation {
     read_restart_states(job, stored, propagator_.states());
     if (resuming) {
       propagator_.resume(stored.arrays());
-      for (std::size_t n = 0; n < stored_energies.size(); ++n) energy_.*stored_energies[n] = stored.array("energies").at(n);
+      for (std::size_t n = 0; n < stored_energies.size(); ++n)
+        energy_.*stored_energies[n] = stored.array("energies").at(n);
       sample_.eigenvalues = stored.array("eigenvalues");
       job.log().info(fmt::format("Resuming from step {} of {}", propagator_.steps_done(), stored.path().string()));
     } else {
@@ -83,8 +99,8 @@ class Propagation {
     Identity identity = states_identity(job.model);
     identity.emplace_back("number of states", std::to_string(job.system().electrons.states));
     const Vec3 impulse = settings.kick.impulse();
-    identity.emplace_back("kick", fmt::format("({:.9g}, {:.9g}, {:.9g}) at time {:.9g}, mode {}", impulse.x, impulse.y, impulse.z,
-                                              settings.kick.time, static_cast<int>(settings.kick.mode)));
+    identity.emplace_back("kick", fmt::format("({:.9g}, {:.9g}, {:.9g}) at time {:.9g}, mode {}", impulse.x, impulse.y,
+                                              impulse.z, settings.kick.time, static_cast<int>(settings.kick.mode)));
     identity.emplace_back("MoveIons", settings.move_ions ? "yes" : "no");
     return identity;
   }
@@ -105,7 +121,8 @@ class Propagation {
       if (step - first == 100 && propagator_.time_step() > settings_.stability_limit(propagator_.spectrum().reached))
         fail_unstable("its highest components grow at every step");
       job_.log().info(fmt::format("Step {:7}  time {:12.4f}  energy {:>20}  electrons {:.8f}", step,
-                                  propagator_.time() / job_.folder.units().time(), energy_text(job_, energy_.total), charge_));
+                                  propagator_.time() / job_.folder.units().time(), energy_text(job_, energy_.total),
+                                  charge_));
       progress.update(1.0 * step);
       stopped = step < last ? job_.stop.poll(job_.world()) : std::nullopt;
       write_snapshot(step == last);
@@ -123,7 +140,9 @@ class Propagation {
 
  private:
   double now() const { return job_.profiler().total_seconds(); }
-  double step_limit() const { return settings_.stability_limit(std::max(propagator_.spectrum().high, -propagator_.spectrum().low)); }
+  double step_limit() const {
+    return settings_.stability_limit(std::max(propagator_.spectrum().high, -propagator_.spectrum().low));
+  }
 
   void announce(long steps) const {
     const double dt = propagator_.time_step(), limit = step_limit();
@@ -131,7 +150,8 @@ class Propagation {
     job_.log().info(fmt::format("Time step: {:g} a.u.{}; {}", dt, settings_.time_step ? "" : " (chosen)",
                                 std::isinf(limit) ? "this exponential has no stability limit"
                                                   : fmt::format("estimated stability limit {:.4g} a.u.", limit)));
-    if (dt > limit) job_.log().warning(fmt::format("TDTimeStep is above the stability limit. Try {:.3g}.", 0.9 * limit));
+    if (dt > limit)
+      job_.log().warning(fmt::format("TDTimeStep is above the stability limit. Try {:.3g}.", 0.9 * limit));
     job_.results["td.propagator"] = settings_.describe();
     job_.results["td.time_step"] = dt;
     if (!std::isinf(limit)) job_.results["td.stability_limit"] = limit;
@@ -139,10 +159,11 @@ class Propagation {
 
   [[noreturn]] void fail_unstable(const std::string& sign) {
     if (tables_) tables_->flush();
-    throw NumericalError(fmt::format("The propagation is unstable at step {}: {}. TDTimeStep is {:g}; try {:.3g}, with FromScratch = yes. "
-                                     "The last good checkpoint is kept.",
-                                     propagator_.steps_done(), sign, propagator_.time_step(),
-                                     propagator_.time_step() > step_limit() ? 0.9 * step_limit() : propagator_.time_step() / 2));
+    throw NumericalError(fmt::format(
+        "The propagation is unstable at step {}: {}. TDTimeStep is {:g}; try {:.3g}, with FromScratch = yes. "
+        "The last good checkpoint is kept.",
+        propagator_.steps_done(), sign, propagator_.time_step(),
+        propagator_.time_step() > step_limit() ? 0.9 * step_limit() : propagator_.time_step() / 2));
   }
 
   void update_energy() {
@@ -187,8 +208,8 @@ class Propagation {
   void write_snapshot(bool is_last) {
     const OutputRequest due = job_.task.output.due_at(propagator_.steps_done(), is_last);
     if (due.wants(Quantity::forces) && !settings_.move_ions) propagator_.update_forces();
-    write_fields(job_, due.step_folder(propagator_.steps_done()), due, propagator_.states(), propagator_.states().size(),
-                 propagator_.density(), propagator_.forces());
+    write_fields(job_, due.step_folder(propagator_.steps_done()), due, propagator_.states(),
+                 propagator_.states().size(), propagator_.density(), propagator_.forces());
   }
 
   void save() {
@@ -203,10 +224,12 @@ class Propagation {
 
   std::string report(const std::optional<std::string>& stopped) {
     update_energy();
-    const double charge = dot_products(job_.context(), {{propagator_.density(), {}}}, job_.model.mesh().volume_element())[0];
+    const double charge =
+        dot_products(job_.context(), {{propagator_.density(), {}}}, job_.model.mesh().volume_element())[0];
     const double lost = job_.system().electrons.count - charge;
     if (!settings_.absorber.active() && lost > 1e-4 * job_.system().electrons.count)
-      job_.log().warning(fmt::format("{:.2g} electrons were lost to the error of the exponential. Lower TDTimeStep.", lost));
+      job_.log().warning(
+          fmt::format("{:.2g} electrons were lost to the error of the exponential. Lower TDTimeStep.", lost));
     record_energy(job_.results, energy_);
     job_.results["energy.ion_kinetic"] = energy_.ion_kinetic;
     job_.results["td.steps"] = propagator_.steps_done();
@@ -240,9 +263,11 @@ Outcome run_propagation(Job& job) {
     std::optional<std::string> difference = restart_difference(job, *stored, Propagation::identity(job));
     const double dt = stored->array("time_step").at(0);
     if (!difference && std::abs(job.task.td.time_step.value_or(dt) - dt) > 1e-12 * dt)
-      difference = fmt::format("TDTimeStep is {:g} in {} but {:g} in this run", dt, stored->path().string(), *job.task.td.time_step);
+      difference = fmt::format("TDTimeStep is {:g} in {} but {:g} in this run", dt, stored->path().string(),
+                               *job.task.td.time_step);
     if (difference)
-      throw InputError(fmt::format("The propagation in restart/td cannot be resumed: {}. Set FromScratch = yes to start again.", *difference));
+      throw InputError(fmt::format(
+          "The propagation in restart/td cannot be resumed: {}. Set FromScratch = yes to start again.", *difference));
   } else {
     stored = require_ground_state(job, states_identity(job.model));
   }

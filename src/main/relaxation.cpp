@@ -18,9 +18,11 @@ void resume_relaxation(Job& job, GroundState& ground_state, Optimizer& optimizer
   const Identity identity = states_identity(job.model);
   if (const std::optional<Checkpoint> stored = open_restart(job, "go")) {
     std::optional<std::string> difference = stored->difference(identity);
-    if (!difference && stored->array("initial_positions") != flatten(initial)) difference = "it began with other positions";
+    if (!difference && stored->array("initial_positions") != flatten(initial))
+      difference = "it began with other positions";
     if (difference)
-      throw InputError(fmt::format("The relaxation in restart/go is of another system: {}. Set FromScratch = yes to start again.", *difference));
+      throw InputError(fmt::format(
+          "The relaxation in restart/go is of another system: {}. Set FromScratch = yes to start again.", *difference));
     optimizer.restore(stored->array("optimizer"));
     ground_state.start_from(*stored);
   } else if (const auto guess = open_restart(job, "gs"); guess && !guess->difference(identity)) {
@@ -49,14 +51,16 @@ Outcome run_relaxation(Job& job) {
   while (progress == Optimizer::Status::running && scf == Status::finished) {
     for (std::size_t atom = 0; atom < initial.size(); ++atom)
       if (!job.system().box.contains(optimizer.positions()[atom]))
-        throw NumericalError(fmt::format("Atom {} has left the box. Make the box larger, or GOStep smaller.", atom + 1));
+        throw NumericalError(
+            fmt::format("Atom {} has left the box. Make the box larger, or GOStep smaller.", atom + 1));
     ground_state.move_ions(optimizer.positions());
     const std::vector<double> before = optimizer.state();
     scf = ground_state.converge(false);
     if (scf == Status::finished) {
       std::vector<Vec3> forces = ground_state.forces();
       job.world().broadcast(forces);
-      progress = optimizer.advance(job.world().broadcast_value(objective(job.system(), ground_state.free_energy())), forces);
+      progress =
+          optimizer.advance(job.world().broadcast_value(objective(job.system(), ground_state.free_energy())), forces);
       job.log().info(fmt::format("Geometry {:4}  energy {:>20}  largest force {:.2e} H/b", optimizer.iterations(),
                                  energy_text(job, ground_state.free_energy()), optimizer.max_force()));
       if (job.world().is_root())
@@ -64,7 +68,8 @@ Outcome run_relaxation(Job& job) {
                               optimizer.max_force(), optimizer.max_move());
     }
     // A run that goes on after the last step repeats it, which finds it converged or takes the next one.
-    if (job.task.write_checkpoints || scf == Status::stopped) save(progress == Optimizer::Status::running ? optimizer.state() : before);
+    if (job.task.write_checkpoints || scf == Status::stopped)
+      save(progress == Optimizer::Status::running ? optimizer.state() : before);
   }
 
   Outcome outcome = ground_state.report();
@@ -76,9 +81,10 @@ Outcome run_relaxation(Job& job) {
   if (converged && job.world().is_root()) write_minimum(job.folder, geometry_of(job), ground_state.free_energy());
   if (scf != Status::finished) return outcome;
   if (!converged) job.log().warning("the relaxation did not converge. Raise GOMaxIter and run it again to go on.");
-  return {converged ? Status::finished : Status::not_converged,
-          fmt::format("{} after {} geometries; energy {}, largest force {:.2e} H/b", converged ? "relaxed" : "NOT relaxed",
-                      optimizer.iterations(), energy_text(job, ground_state.free_energy()), optimizer.max_force())};
+  return {
+      converged ? Status::finished : Status::not_converged,
+      fmt::format("{} after {} geometries; energy {}, largest force {:.2e} H/b", converged ? "relaxed" : "NOT relaxed",
+                  optimizer.iterations(), energy_text(job, ground_state.free_energy()), optimizer.max_force())};
 }
 
 }  // namespace cuttle

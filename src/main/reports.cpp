@@ -17,8 +17,8 @@ Geometry geometry_of(const Job& job) {
 }
 
 Levels levels_of(const System& system, std::vector<double> eigenvalues, const Occupations& occupations) {
-  Levels levels{system.electrons.spins, system.electrons.states, {}, {}, std::move(eigenvalues), occupations.values,
-                occupations.fermi_energy};
+  Levels levels{system.electrons.spins, system.electrons.states, {}, {}, std::move(eigenvalues),
+                occupations.values,     occupations.fermi_energy};
   if (!system.is_periodic()) return levels;
   for (const KPoint& k : system.kpoints.points) levels.kpoints.push_back(k.reduced);
   levels.weights = system.kpoints.weights();
@@ -75,7 +75,8 @@ void write_fields(Job& job, const std::filesystem::path& directory, const Output
   const FieldWriter writer(job.folder, directory, request, model.mesh(), geometry);
   if (job.world().is_root()) {
     const auto fetch = [&](accel::View<const double> field) { return accel::to_host(job.context(), field); };
-    writer.write({fetch(density), fetch(model.ionic_potential()), fetch(model.hartree_potential()), fetch(model.xc_potential()), forces});
+    writer.write({fetch(density), fetch(model.ionic_potential()), fetch(model.hartree_potential()),
+                  fetch(model.xc_potential()), forces});
   }
 
   const Batch& mine = states.mine();
@@ -85,8 +86,9 @@ void write_fields(Job& job, const std::filesystem::path& directory, const Output
       if (!request.wants_state(state)) continue;
       values.assign(mine.width() * model.mesh().size(), 0);
       if (mine.blocks.contains(block) && mine.states.contains(state))
-        download_states(job.context(), states.part(block, {state, state + 1}),
-                        std::span(values).subspan(mine.width() * model.domain().range().begin, mine.width() * mine.points));
+        download_states(
+            job.context(), states.part(block, {state, state + 1}),
+            std::span(values).subspan(mine.width() * model.domain().range().begin, mine.width() * mine.points));
       job.world().sum(values);
       if (job.world().is_root()) writer.write_state(block, states.blocks(), state, values);
     }

@@ -26,7 +26,9 @@ std::string atom_list(const System& system) {
   return fmt::format("{}", fmt::join(runs, ", "));
 }
 
-std::string theory(const System& system) { return system.interacting ? system.functional.name() : "independent particles"; }
+std::string theory(const System& system) {
+  return system.interacting ? system.functional.name() : "independent particles";
+}
 
 StatesBox box_of(const Job& job, const States& states, long count) {
   return {states.mine().blocks, intersection(states.mine().states, {0, count}), job.model.domain().range()};
@@ -35,7 +37,8 @@ StatesBox box_of(const Job& job, const States& states, long count) {
 /// On the host back end pinning gains nothing, and small pieces stay in the cache.
 accel::PinnedBuffer<double> staging_for(const Job& job, const States& states) {
   const long wanted = job.context().is_gpu() ? 8'000'000 : 250'000L * job.context().compute_units();
-  return {job.context(), static_cast<std::size_t>(std::max(1L, std::min(wanted, states.mine().doubles()))), "checkpoint staging"};
+  return {job.context(), static_cast<std::size_t>(std::max(1L, std::min(wanted, states.mine().doubles()))),
+          "checkpoint staging"};
 }
 
 }  // namespace
@@ -52,7 +55,8 @@ Identity system_identity(const KohnSham& model) {
           {"grid axes", rounded(flatten(steps))},
           {"periodicity", mesh.is_periodic() ? "3" : "0"},
           {"number of grid points", std::to_string(mesh.size())},
-          {"box", fmt::format("{} from {}, shape {:x}", fmt::join(mesh.extent(), " x "), fmt::join(mesh.first(), " "), shape)},
+          {"box",
+           fmt::format("{} from {}, shape {:x}", fmt::join(mesh.extent(), " x "), fmt::join(mesh.first(), " "), shape)},
           {"order of derivatives", std::to_string(mesh.order())},
           {"atoms", atom_list(system)},
           {"species", fmt::format("{}", fmt::join(species, "; "))},
@@ -63,7 +67,8 @@ Identity system_identity(const KohnSham& model) {
 Identity states_identity(const KohnSham& model) {
   Identity identity = system_identity(model);
   std::vector<double> points;
-  for (const KPoint& k : model.system().kpoints.points) points.insert(points.end(), {k.reduced.x, k.reduced.y, k.reduced.z, k.weight});
+  for (const KPoint& k : model.system().kpoints.points)
+    points.insert(points.end(), {k.reduced.x, k.reduced.y, k.reduced.z, k.weight});
   identity.emplace_back("number of k-points", std::to_string(model.system().kpoints.size()));
   identity.emplace_back("k-points", rounded(points));
   return identity;
@@ -79,33 +84,40 @@ std::optional<std::string> restart_difference(const Job& job, const Checkpoint& 
   const std::vector<Vec3> stored = unflatten(checkpoint.array("positions")), now = job.system().structure.positions();
   for (std::size_t atom = 0; atom < now.size(); ++atom)
     if (norm(stored.at(atom) - now[atom]) > 1e-5)  // an XYZ file's rounding
-      return fmt::format("the position of atom {} is ({}) in {} but ({}) in this run", atom + 1, rounded(flatten({&stored[atom], 1})),
-                         checkpoint.path().string(), rounded(flatten({&now[atom], 1})));
+      return fmt::format("the position of atom {} is ({}) in {} but ({}) in this run", atom + 1,
+                         rounded(flatten({&stored[atom], 1})), checkpoint.path().string(),
+                         rounded(flatten({&now[atom], 1})));
   return {};
 }
 
 Checkpoint require_ground_state(const Job& job, const Identity& identity) {
   std::optional<Checkpoint> stored = open_restart(job, "gs");
   if (!stored)
-    job.input.fail("CalculationMode", "there is no ground state in restart/gs. Run CalculationMode = gs in this folder first.");
+    job.input.fail("CalculationMode",
+                   "there is no ground state in restart/gs. Run CalculationMode = gs in this folder first.");
   if (const auto difference = restart_difference(job, *stored, identity))
-    throw InputError(fmt::format("The stored ground state is of another system: {}. Run CalculationMode = gs again.", *difference));
+    throw InputError(
+        fmt::format("The stored ground state is of another system: {}. Run CalculationMode = gs again.", *difference));
   if (const auto difference = stored->difference({{"theory", theory(job.system())}}))
     job.log().warning(fmt::format("the ground state is not stationary here: {}.", *difference));
   if (stored->array("converged").at(0) == 0)
-    job.log().warning("the stored ground state is not converged, so it is not stationary. Run CalculationMode = gs again.");
+    job.log().warning(
+        "the stored ground state is not converged, so it is not stationary. Run CalculationMode = gs again.");
   return std::move(*stored);
 }
 
 void write_restart(const Job& job, const std::string& name, const Identity& identity, NamedArrays arrays,
                    const States& states, long count) {
   const auto phase = job.profiler().phase("writing checkpoints", states.mine().bytes());
-  CheckpointContents contents{identity, std::move(arrays), {states.blocks(), count, job.model.mesh().size(), states.is_complex()}};
+  CheckpointContents contents{
+      identity, std::move(arrays), {states.blocks(), count, job.model.mesh().size(), states.is_complex()}};
   contents.identity.emplace_back("theory", theory(job.system()));
   auto staging = staging_for(job, states);
   write_checkpoint(
       job.folder.path("restart/" + name), job.world(), contents, box_of(job, states, count),
-      [&](long block, Range some, std::span<double> values) { download_states(job.context(), states.part(block, some), values); },
+      [&](long block, Range some, std::span<double> values) {
+        download_states(job.context(), states.part(block, some), values);
+      },
       staging.span());
   job.folder.record("restart/" + name + "/checkpoint.h5");
 }
@@ -115,17 +127,22 @@ void read_restart_states(const Job& job, const Checkpoint& checkpoint, const Sta
   auto staging = staging_for(job, states);
   checkpoint.read_states(
       box_of(job, states, checkpoint.shape().states),
-      [&](long block, Range some, std::span<double> values) { upload_states(job.context(), values, states.part(block, some)); },
+      [&](long block, Range some, std::span<double> values) {
+        upload_states(job.context(), values, states.part(block, some));
+      },
       staging.span());
 }
 
 CheckpointSchedule::CheckpointSchedule(const Job& job, const States& states)
-    : job_(job), seconds_to_write_(0.02 + job.world().sum(states.mine().bytes()) / 1e9), last_(job.profiler().total_seconds()) {}
+    : job_(job),
+      seconds_to_write_(0.02 + job.world().sum(states.mine().bytes()) / 1e9),
+      last_(job.profiler().total_seconds()) {}
 
 bool CheckpointSchedule::due(long step) {
   if (!job_.task.write_checkpoints || step % job_.task.checkpoint_interval.value_or(50) != 0) return false;
   const double now = job_.world().broadcast_value(job_.profiler().total_seconds());
-  if (!job_.task.checkpoint_interval && job_.world().broadcast_value(now - last_ < 50 * seconds_to_write_)) return false;
+  if (!job_.task.checkpoint_interval && job_.world().broadcast_value(now - last_ < 50 * seconds_to_write_))
+    return false;
   last_ = now;
   return true;
 }

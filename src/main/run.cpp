@@ -18,9 +18,9 @@ void log_problem(const System& system, const Task& task, const Mesh* mesh, Log& 
   const MeshPlan& plan = system.plan;
   log.info(fmt::format("Atoms: {}, with {:g} electrons; {}", system.structure.atoms.size(), system.electrons.count,
                        system.interacting ? system.functional.name() : "independent particles"));
-  log.info(fmt::format("Grid: {}{} points within {} x {} x {}, spacing {:.4f} {:.4f} {:.4f} bohr", mesh != nullptr ? "" : "about ",
-                       mesh != nullptr ? mesh->size() : plan.points, plan.extent[0], plan.extent[1], plan.extent[2],
-                       norm(plan.steps[0]), norm(plan.steps[1]), norm(plan.steps[2])));
+  log.info(fmt::format("Grid: {}{} points within {} x {} x {}, spacing {:.4f} {:.4f} {:.4f} bohr",
+                       mesh != nullptr ? "" : "about ", mesh != nullptr ? mesh->size() : plan.points, plan.extent[0],
+                       plan.extent[1], plan.extent[2], norm(plan.steps[0]), norm(plan.steps[1]), norm(plan.steps[2])));
   log.info(fmt::format("States: {} {} for each of {} k-point(s) and {} spin(s)", system.electrons.states,
                        task.mode == Mode::td || system.is_complex() ? "complex" : "real", system.kpoints.size(),
                        system.electrons.spins));
@@ -71,7 +71,8 @@ Outcome calculate(const Input& input, Runtime runtime, const accel::OpenContext&
     require_fit(system, task, machine, need, free);
 
     log_problem(system, task, &mesh, runtime.log);
-    runtime.log.info(fmt::format("Ranks: {}; {} thread(s) and about {} each", describe(split), machine.threads, format_bytes(need.device)));
+    runtime.log.info(fmt::format("Ranks: {}; {} thread(s) and about {} each", describe(split), machine.threads,
+                                 format_bytes(need.device)));
     results["grid.points"] = mesh.size();
     results["grid.extent"] = mesh.extent();
     results["grid.steps"] = mesh.steps();
@@ -133,7 +134,8 @@ int run(const Arguments& arguments, const Communicator& world, StopRequest& stop
   log.adopt(remarks);
   accel::Context& context = *opened.context;
   accel::Exchange exchange(context, world, accel::read_device_mpi(input), log);
-  const bool profiling = std::ranges::any_of(input.options("ProfilingMode"), [](const auto& name) { return name != "no"; });
+  const bool profiling =
+      std::ranges::any_of(input.options("ProfilingMode"), [](const auto& name) { return name != "no"; });
   if (profiling) profiler.set_wait([&] { context.finish(); });
 
   Outcome outcome{Status::finished, "the benchmark is done"};

@@ -38,7 +38,8 @@ Outcome run_unoccupied(Job& job) {
   Eigensolver solver(model.hamiltonian(), system.blocks(), wanted, needed, system.is_complex());
   guess_states(job, ground_state, solver.states());
   const auto save = [&] {
-    write_restart(job, "unocc", states_identity(model), {{"positions", flatten(system.structure.positions())}}, solver.states(), wanted);
+    write_restart(job, "unocc", states_identity(model), {{"positions", flatten(system.structure.positions())}},
+                  solver.states(), wanted);
   };
 
   const double tolerance = job.task.scf.eigen_tolerance, began = job.profiler().total_seconds();
@@ -77,7 +78,8 @@ Outcome run_unoccupied(Job& job) {
   if (job.task.write_checkpoints || status == Status::stopped) save();
   if (status == Status::not_converged)
     job.log().warning("not all states converged. Run it again to go on, or raise MaximumIter or ExtraStates.");
-  return {status, fmt::format("{} states at each of {} k-point(s), largest residual {:.2e}", needed, system.kpoints.size(), residual)};
+  return {status, fmt::format("{} states at each of {} k-point(s), largest residual {:.2e}", needed,
+                              system.kpoints.size(), residual)};
 }
 
 }  // namespace cuttle

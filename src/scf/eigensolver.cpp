@@ -19,8 +19,9 @@ Eigensolver::Eigensolver(const Hamiltonian& hamiltonian, long blocks, long wante
       states_(hamiltonian.runtime(), hamiltonian.domain(), blocks, subspace_size(wanted, needed), is_complex),
       work_(hamiltonian.runtime(), hamiltonian.domain(), blocks, states_.size(), is_complex) {
   if (2 * states_.size() > hamiltonian.domain().mesh().size())
-    throw InputError(fmt::format("The grid has {} points, too few for {} states. Make Spacing smaller or the box larger.",
-                                 hamiltonian.domain().mesh().size(), wanted));
+    throw InputError(
+        fmt::format("The grid has {} points, too few for {} states. Make Spacing smaller or the box larger.",
+                    hamiltonian.domain().mesh().size(), wanted));
   randomize(hamiltonian.runtime().context, hamiltonian.domain(), states_.mine());
 }
 
@@ -62,7 +63,8 @@ void Eigensolver::improve(double level, double reduction) {
 
 std::vector<double> Eigensolver::wanted_only(std::span<const double> all) const {
   std::vector<double> values;
-  for (auto block = all.begin(); block != all.end(); block += states_.size()) values.insert(values.end(), block, block + wanted_);
+  for (auto block = all.begin(); block != all.end(); block += states_.size())
+    values.insert(values.end(), block, block + wanted_);
   return values;
 }
 

@@ -38,7 +38,8 @@ ScfSettings ScfSettings::from_input(const Input& input, const System& system) {
 
 long needed_states(const System& system, const ScfSettings& settings) {
   const Electrons& electrons = system.electrons;
-  if (settings.eigen_tolerance > 0 || electrons.is_smeared() || (electrons.spins == 2 && electrons.fixed.empty())) return electrons.states;
+  if (settings.eigen_tolerance > 0 || electrons.is_smeared() || (electrons.spins == 2 && electrons.fixed.empty()))
+    return electrons.states;
   const std::vector<double> occupations = electrons.initial(system.kpoints.size());
   long count = 1;
   for (long n = 0; n < std::ssize(occupations); ++n)
@@ -50,8 +51,7 @@ Scf::Scf(KohnSham& model, const ScfSettings& settings)
     : model_(model),
       settings_(settings),
       eigensolver_(model.hamiltonian(), model.system().blocks(), model.system().electrons.states,
-                   needed_states(model.system(), settings),
-                   model.system().is_complex()),
+                   needed_states(model.system(), settings), model.system().is_complex()),
       mixer_(model.runtime().context, model.mesh().size(), model.system().electrons.spins, settings.mixer,
              model.runtime().exchange, model.runtime().ranks.world, model.poisson()),
       density_(atomic_density(model.runtime(), model.mesh(), model.system())),
@@ -79,7 +79,8 @@ double Scf::highest_occupied() const {
   const std::vector<double> eigenvalues = eigensolver_.eigenvalues();
   double level = std::ranges::min(eigenvalues);
   for (std::size_t n = 0; n < eigenvalues.size(); ++n)
-    if (std::abs(occupations_.values[n]) > 0.01 || settings_.eigen_tolerance > 0) level = std::max(level, eigenvalues[n]);
+    if (std::abs(occupations_.values[n]) > 0.01 || settings_.eigen_tolerance > 0)
+      level = std::max(level, eigenvalues[n]);
   return level;
 }
 
@@ -87,7 +88,8 @@ bool Scf::states_converged() const {
   // A density that has stopped changing proves nothing if the states have merely stalled.
   const std::vector<double> residuals = eigensolver_.residuals();
   const std::vector<double> weights = model_.system().weighted(occupations_.values);
-  const double mean = std::inner_product(weights.begin(), weights.end(), residuals.begin(), 0.0) / model_.system().electrons.count;
+  const double mean =
+      std::inner_product(weights.begin(), weights.end(), residuals.begin(), 0.0) / model_.system().electrons.count;
   if (mean > std::max({10 * settings_.tolerances.rel_density, 10 * changes_.rel_density, 1e-10})) return false;
   return settings_.eigen_tolerance <= 0 || std::ranges::max(residuals) <= settings_.eigen_tolerance;
 }
@@ -114,7 +116,8 @@ bool Scf::iterate() {
 
   const std::vector<double> all_weights = system.weighted(occupations_.values);
   const Energy before = energy_;
-  energy_ = model_.energy(density_, std::inner_product(eigenvalues.begin(), eigenvalues.end(), all_weights.begin(), 0.0));
+  energy_ =
+      model_.energy(density_, std::inner_product(eigenvalues.begin(), eigenvalues.end(), all_weights.begin(), 0.0));
   changes_.abs_energy = std::abs(energy_.total() - before.total());
   changes_.rel_energy = relative(changes_.abs_energy, energy_.total());
   changes_.abs_density = absolute_difference(context, output_, density_, model_.mesh().volume_element());

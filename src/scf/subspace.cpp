@@ -58,7 +58,8 @@ class Transposer {
     for (int peer = 0; peer < team_.size() && block.count() > 0; ++peer) {
       const Range theirs = share(points_.size(), team_.size(), peer);
       if (theirs.empty()) continue;
-      copy(block.values.sub(width_ * (points_.begin + theirs.begin)), packed_for(peer, block, packed), width_ * theirs.size());
+      copy(block.values.sub(width_ * (points_.begin + theirs.begin)), packed_for(peer, block, packed),
+           width_ * theirs.size());
     }
   }
 
@@ -138,7 +139,8 @@ class RayleighRitz {
   template <class Visit>
   void for_each_panel(Visit visit) const {
     const Communicator& team = runtime_.ranks.states;
-    const long points = states_.mine().points, length = team.size() * panel_rows(n_, width, team.all(context_.is_gpu()));
+    const long points = states_.mine().points,
+               length = team.size() * panel_rows(n_, width, team.all(context_.is_gpu()));
     for (long block = blocks_.begin; block < blocks_.end; ++block)
       for (long first = 0; first < points; first += length)
         visit(Transposer(runtime_, n_, width, {first, std::min(points, first + length)}), block,
@@ -152,8 +154,8 @@ class RayleighRitz {
       const long end = std::min(n_, first + band);
       const auto phase = runtime_.profiler.phase("Rayleigh-Ritz: overlaps", 0,
                                                  2.0 * width * width * a.blocks * a.rows * end * (end - first));
-      multiply(Op::adjoint, end, end - first, a.rows, volume_element_, a, b.values.sub(first * b.leading), b.leading, 1.0,
-               result.sub(first * n_), n_);
+      multiply(Op::adjoint, end, end - first, a.rows, volume_element_, a, b.values.sub(first * b.leading), b.leading,
+               1.0, result.sub(first * n_), n_);
     }
   }
 
@@ -165,8 +167,8 @@ class RayleighRitz {
   }
 
   /// gemm for each block. Every operand has n_ columns in a block.
-  void multiply(Op op, long m, long n, long k, double alpha, const Panel<T>& a, View<T> b, long ldb, double beta, View<T> c,
-                long ldc) const {
+  void multiply(Op op, long m, long n, long k, double alpha, const Panel<T>& a, View<T> b, long ldb, double beta,
+                View<T> c, long ldc) const {
     // A batched call cannot split one long sum over the device, so it pays only for many short ones.
     if (a.blocks >= 8 && a.rows <= 2048 * a.blocks)
       return accel::gemm_batched<T>(context_, op, Op::none, m, n, k, alpha, a.values, a.leading, a.leading * n_, b, ldb,

@@ -73,7 +73,8 @@ Polynomial fitted_exponential(double dt, Interval spectrum, const std::function<
   for (int node = 0; node < nodes; ++node) allowed[node] = tolerance(energy(std::cos(angle(node))));
   const int anchor = static_cast<int>(std::ranges::min_element(allowed) - allowed.begin());
 
-  for (int degree = 2 * std::max(1, static_cast<int>(std::abs(dt) * spectrum.width() / 4)); degree <= max_degree; degree += 2) {
+  for (int degree = 2 * std::max(1, static_cast<int>(std::abs(dt) * spectrum.width() / 4)); degree <= max_degree;
+       degree += 2) {
     // Aim inside the unit circle by the tolerance, so that no error can make a state grow.
     std::vector<Complex> target(nodes), terms(nodes * (degree + 1));
     for (int node = 0; node < nodes; ++node) {
@@ -89,13 +90,15 @@ Polynomial fitted_exponential(double dt, Interval spectrum, const std::function<
       return sum;
     };
     bool holds = true;
-    for (int node = 0; node < nodes; ++node) holds = holds && std::abs(value(node) / allowed[node] - target[node]) <= 0.5;
+    for (int node = 0; node < nodes; ++node)
+      holds = holds && std::abs(value(node) / allowed[node] - target[node]) <= 0.5;
     if (!holds) continue;
     std::vector<Complex> roots = chebyshev_roots(std::span(fit).first(degree + 1));
     for (Complex& root : roots) root = energy(root);
     return polynomial_from_roots(std::move(roots), energy(std::cos(angle(anchor))), value(anchor));
   }
-  throw NumericalError(fmt::format("No Chebyshev expansion was found for a step of {:g}. Make TDTimeStep smaller.", dt));
+  throw NumericalError(
+      fmt::format("No Chebyshev expansion was found for a step of {:g}. Make TDTimeStep smaller.", dt));
 }
 
 void Exponential::set_spectrum(Interval all, Interval occupied) {
@@ -136,7 +139,8 @@ void Exponential::apply_lanczos(double dt, const Batch& psi) const {
       const double error = lanczos.beta(lanczos.steps(), state) * std::abs(y.back());
       if (error > settings_.lanczos_tolerance) {
         if (lanczos.steps() < settings_.order) continue;
-        hamiltonian_.runtime().log.warning("the Lanczos exponential missed TDLanczosTol. Raise TDExpOrder, or lower TDTimeStep.");
+        hamiltonian_.runtime().log.warning(
+            "the Lanczos exponential missed TDLanczosTol. Raise TDExpOrder, or lower TDTimeStep.");
       }
       coefficients[state] = std::move(y);
       --waiting;

@@ -17,7 +17,8 @@ Propagator::Propagator(KohnSham& model, const TdSettings& settings, std::vector<
       context_(model.runtime().context),
       settings_(settings),
       weights_(model.system().weighted(std::move(occupations))),
-      states_(model.runtime(), model.domain(), model.system().blocks(), std::ssize(weights_) / model.system().blocks(), true),
+      states_(model.runtime(), model.domain(), model.system().blocks(), std::ssize(weights_) / model.system().blocks(),
+              true),
       exponential_(model.hamiltonian(), settings.exponential),
       batches_(states_.batches(exponential_.copies() + 1)),
       driving_(model, settings.fields),
@@ -179,7 +180,8 @@ void Propagator::exp_mid4() {
   last_exponential(dt_);
 }
 
-void Propagator::set_hamiltonian(accel::View<const double> interaction, std::initializer_list<Driving::Sample> samples) {
+void Propagator::set_hamiltonian(accel::View<const double> interaction,
+                                 std::initializer_list<Driving::Sample> samples) {
   // In whole hartrees, so that few expansions have to be fitted.
   const double shift = std::ceil(driving_.apply(interaction, samples));
   exponential_.set_spectrum({spectrum_.low - shift, spectrum_.high + shift}, occupied_);
@@ -221,7 +223,8 @@ void Propagator::kick() {
   const System& system = model_.system();
   for (std::size_t atom = 0; settings_.move_ions && atom < velocities_.size(); ++atom)
     if (system.structure.atoms[atom].moves)
-      velocities_[atom] += settings_.kick.ion_momentum(system.species_of(atom).valence()) / system.species_of(atom).mass();
+      velocities_[atom] +=
+          settings_.kick.ion_momentum(system.species_of(atom).valence()) / system.species_of(atom).mass();
 }
 
 Vec3 Propagator::acceleration(std::size_t atom) const {
@@ -241,7 +244,8 @@ void Propagator::update_forces() {
   set_hamiltonian(history_[0], time());
   forces_ = cuttle::forces(model_, states_, my_weights_, density_);
   const Vec3 field = driving_.force_on_ions(time());
-  for (std::size_t atom = 0; atom < forces_.size(); ++atom) forces_[atom] += model_.system().species_of(atom).valence() * field;
+  for (std::size_t atom = 0; atom < forces_.size(); ++atom)
+    forces_[atom] += model_.system().species_of(atom).valence() * field;
 }
 
 std::vector<double> Propagator::eigenvalues() {

@@ -53,7 +53,9 @@ class Propagator {
   void exp_mid4();
 
   void set_hamiltonian(accel::View<const double> interaction, std::initializer_list<Driving::Sample> samples);
-  void set_hamiltonian(accel::View<const double> interaction, double time) { set_hamiltonian(interaction, {{time, 1}}); }
+  void set_hamiltonian(accel::View<const double> interaction, double time) {
+    set_hamiltonian(interaction, {{time, 1}});
+  }
   /// A combination of the interaction now and in the steps before.
   accel::View<const double> extrapolated(std::initializer_list<double> weights);
   void exponential(double dt);

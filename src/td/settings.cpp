@@ -39,7 +39,8 @@ void require_symmetric_fields(const Input& input, const System& system, const Ex
 TdSettings TdSettings::from_input(const Input& input, const System& system) {
   TdSettings settings;
   if (input.is_set("TDTimeStep")) settings.time_step = input.real("TDTimeStep");
-  settings.scheme = by_name<Scheme>(scheme_names, input.option("TDPropagator", settings.time_step ? "etrs" : "exp_mid4"));
+  settings.scheme =
+      by_name<Scheme>(scheme_names, input.option("TDPropagator", settings.time_step ? "etrs" : "exp_mid4"));
   const std::string method =
       input.option("TDExponentialMethod", settings.scheme == Scheme::exp_mid4 ? "chebyshev_graded" : "taylor");
   settings.exponential = {by_name<Exponential::Method>(method_names, method),
@@ -58,7 +59,8 @@ TdSettings TdSettings::from_input(const Input& input, const System& system) {
   if (settings.move_ions && system.symmetries.in_use())
     for (const Atom& atom : system.structure.atoms)
       if (atom.velocity != Vec3{})
-        input.fail("MoveIons", "initial velocities may break the symmetry that this run uses. Set KPointsUseSymmetries = no.");
+        input.fail("MoveIons",
+                   "initial velocities may break the symmetry that this run uses. Set KPointsUseSymmetries = no.");
 
   settings.kick = read_kick(input, system.electrons.spins, system.is_periodic());
   settings.fields = ExternalFields(input, system.is_periodic());
@@ -84,7 +86,8 @@ double TdSettings::automatic_step(Interval spectrum, Interval occupied) const {
   for (const ExternalField& field : fields.all()) frequency = std::max(frequency, std::abs(field.frequency));
   double step = (scheme == Scheme::exp_mid4 ? 0.125 : 0.05) / frequency;
   step = std::min(step, 0.9 * stability_limit(std::max(spectrum.high, -spectrum.low)));
-  if (exponential.method == Exponential::Method::lanczos) step = std::min(step, 0.5 * exponential.order / spectrum.width());
+  if (exponential.method == Exponential::Method::lanczos)
+    step = std::min(step, 0.5 * exponential.order / spectrum.width());
   const double last_digit = std::pow(10.0, std::floor(std::log10(step)) - 2);
   return std::floor(step / last_digit + 1e-9) * last_digit;
 }
@@ -92,7 +95,8 @@ double TdSettings::automatic_step(Interval spectrum, Interval occupied) const {
 std::string TdSettings::describe() const {
   const std::string text = fmt::format("{} with the {} exponential", scheme_names[static_cast<int>(scheme)],
                                        method_names[static_cast<int>(exponential.method)]);
-  return exponential.method == Exponential::Method::taylor ? fmt::format("{} of order {}", text, exponential.order) : text;
+  return exponential.method == Exponential::Method::taylor ? fmt::format("{} of order {}", text, exponential.order)
+                                                           : text;
 }
 
 }  // namespace cuttle

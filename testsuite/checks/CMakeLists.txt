@@ -16,7 +16,7 @@ if(TARGET cuttle_opencl)
   set_tests_properties(oclgrind.covers_every_kernel PROPERTIES FIXTURES_REQUIRED oclgrind_record)
 
   add_executable(faulty_kernels faulty_kernels.cpp)
-  cuttle_settings(faulty_kernels)
+  cuttle_test_settings(faulty_kernels)
   target_link_libraries(faulty_kernels PRIVATE cuttle_accel)
   cuttle_test(oclgrind.catches_a_race LABELS oclgrind
               COMMAND ${here}/oclgrind.sh --expect "data race" $<TARGET_FILE:faulty_kernels> lockstep_sum)
@@ -38,7 +38,7 @@ endif()
 
 if(TARGET cuttle_cuda)
   add_executable(compile_cuda compile_cuda.cpp ${PROJECT_SOURCE_DIR}/src/accel/cuda/nvrtc_compiler.cpp)
-  cuttle_settings(compile_cuda)
+  cuttle_test_settings(compile_cuda)
   target_include_directories(compile_cuda SYSTEM PRIVATE $<TARGET_PROPERTY:cuttle_cuda,INCLUDE_DIRECTORIES>)
   target_compile_definitions(compile_cuda PRIVATE $<TARGET_PROPERTY:cuttle_cuda,COMPILE_DEFINITIONS>)
   target_link_libraries(compile_cuda PRIVATE cuttle_accel ${CMAKE_DL_LIBS})

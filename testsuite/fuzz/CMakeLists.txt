@@ -13,7 +13,7 @@ set(variables_list ${PROJECT_BINARY_DIR}/embedded)
 set(PROJECT_BINARY_DIR ${CMAKE_CURRENT_BINARY_DIR})
 
 function(cuttle_fuzz_settings target)
-  cuttle_settings(${target})
+  cuttle_test_settings(${target})
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src/basic/include ${variables_list})
   target_compile_options(${target} PRIVATE -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
   target_compile_definitions(${target} PRIVATE _GLIBCXX_ASSERTIONS)

@@ -40,7 +40,8 @@ void spectrum(const Arguments& arguments, bool file_named) {
 int command_line(int argc, char** argv) {
   CLI::App app{"Real-space DFT and TDDFT from Octopus's input files. Run it alone or under mpirun.", "cuttle"};
   app.set_version_flag("--version", [] {
-    return fmt::format("cuttle {} (commit {})\nback ends: {}", version().number, version().commit, accel::built_backends());
+    return fmt::format("cuttle {} (commit {})\nback ends: {}", version().number, version().commit,
+                       accel::built_backends());
   });
   Arguments arguments;
   const auto take_input = [&](CLI::App* command) {
@@ -51,8 +52,10 @@ int command_line(int argc, char** argv) {
     return command;
   };
   take_input(&app)->require_subcommand(0, 1);
-  const auto* check = take_input(app.add_subcommand("check", "Check the input and estimate the memory, without computing"));
-  const auto* spectra = take_input(app.add_subcommand("spectrum", "Turn a kicked run into its absorption cross-section"));
+  const auto* check =
+      take_input(app.add_subcommand("check", "Check the input and estimate the memory, without computing"));
+  const auto* spectra =
+      take_input(app.add_subcommand("spectrum", "Turn a kicked run into its absorption cross-section"));
   const auto* devices = app.add_subcommand("devices", "List the accelerators, and why any cannot be used");
   auto* variables = app.add_subcommand("variables", "List the input variables, or describe one");
   std::string name;

@@ -54,7 +54,8 @@ void expect_rank_update(bool hermitian, Uplo uplo, bool plain, long n, long k, R
 
 template <class T>
 void expect_triangular(const TriangularCase& s, long m, long n) {
-  SCOPED_TRACE(testing::Message() << "side, uplo, op, diag: " << int(s.side) << int(s.uplo) << int(s.op) << int(s.diag));
+  SCOPED_TRACE(testing::Message() << "side, uplo, op, diag: " << int(s.side) << int(s.uplo) << int(s.op)
+                                  << int(s.diag));
   const Dense a = triangle_for(s, s.side == Side::left ? m : n, complex_type<T>), b(m, n, complex_type<T>);
   const Dense product = plain_trmm(s, some_alpha<T>, a, b);
   const OnDevice<T> da(a), multiplied(b), solved(product);
@@ -160,7 +161,8 @@ TEST_F(BlasOnThreads, BatchedGemmMatchesLoops) {
     const OnDevice<T> da(a), db(b), dc(c);
     gemm_batched(context(), Op::adjoint, Op::none, 35, 5, 19, some_alpha<T>, da.view, a.ld, 0, db.view, b.ld, 5 * b.ld,
                  some_beta<T>, dc.view, c.ld, 5 * c.ld, 7);
-    EXPECT_TRUE(agree(dc.all(), plain_gemm(Op::adjoint, Op::none, some_alpha<T>, a, b, some_beta<T>, c).all, rounding<T>(19)));
+    EXPECT_TRUE(
+        agree(dc.all(), plain_gemm(Op::adjoint, Op::none, some_alpha<T>, a, b, some_beta<T>, c).all, rounding<T>(19)));
   });
 }
 

@@ -50,7 +50,9 @@ struct FftCase {
   }
 
   using Elements = std::vector<std::pair<long, Wide>>;
-  static long extent(const Elements& elements) { return elements.empty() ? 0 : std::ranges::max(elements, {}, &Elements::value_type::first).first + 1; }
+  static long extent(const Elements& elements) {
+    return elements.empty() ? 0 : std::ranges::max(elements, {}, &Elements::value_type::first).first + 1;
+  }
   static std::vector<Wide> laid_over(std::vector<Wide> array, const Elements& elements, double factor = 1) {
     for (const auto& [index, value] : elements) array[index] = factor * value;
     return array;
@@ -66,7 +68,8 @@ testing::AssertionResult fft_agrees(const FftLayout& layout, long offset = 0, Co
   const FftCase data(layout, !complex_type<T>, false, offset);
   const auto points = static_cast<double>(data.points);
   const double tolerance = rounding<T>(0) * std::sqrt(points);
-  const auto signal = FftCase::laid_over(Dense(offset + FftCase::extent(data.space), 1, complex_type<T>).all, data.space);
+  const auto signal =
+      FftCase::laid_over(Dense(offset + FftCase::extent(data.space), 1, complex_type<T>).all, data.space);
   const std::vector<Wide> filler = Dense(offset + FftCase::extent(data.frequency), 1, true).all;
   Buffer<T> space = to_device(device, narrowed<T>(signal));
   Buffer<C> frequency = to_device(device, narrowed<C>(filler));
@@ -97,7 +100,8 @@ testing::AssertionResult fft_agrees_in_place(const FftLayout& layout, long offse
 
   fft_forward<T>(context(), layout, start.template as<T>(), start);
   const std::vector<Wide> spectrum = widened(to_host(context(), frequency));
-  if (auto ok = agree(spectrum, FftCase::laid_over(spectrum, data.frequency), rounding<T>(0) * std::sqrt(points)); !ok) {
+  if (auto ok = agree(spectrum, FftCase::laid_over(spectrum, data.frequency), rounding<T>(0) * std::sqrt(points));
+      !ok) {
     return ok << " forward";
   }
   fft_inverse<T>(context(), layout, start, start.template as<T>());
@@ -182,9 +186,9 @@ TEST(Fft, HostPlansWithThreadsAndByMeasuring) {
 
 TEST(Fft, BadLayoutsAreRefused) {
   Buffer<Wide> data(context(), 8);
-  for (const FftLayout& layout : {FftLayout{}, FftLayout::complex({9}), FftLayout::complex({2, 2, 2, 1}),
-                                  FftLayout{{{4, 0, 1}}}, FftLayout{{{0, 1, 1}}}, FftLayout{{{4, 1, 1}, {2, 1, 1}}},
-                                  FftLayout{{{1L << 40, 1L << 40, 1}}}}) {
+  for (const FftLayout& layout :
+       {FftLayout{}, FftLayout::complex({9}), FftLayout::complex({2, 2, 2, 1}), FftLayout{{{4, 0, 1}}},
+        FftLayout{{{0, 1, 1}}}, FftLayout{{{4, 1, 1}, {2, 1, 1}}}, FftLayout{{{1L << 40, 1L << 40, 1}}}}) {
     EXPECT_THROW(fft_forward<Wide>(context(), layout, data, data), std::invalid_argument);
   }
 }

@@ -32,7 +32,8 @@ Dense with_other_triangle(Dense a, Uplo uplo, Wide value) {
 }
 
 /// A X = B X diag(values) and X^H B X = 1, with the values ascending.
-void expect_eigenpairs(const Dense& a, const Dense& b, const Dense& x, const std::vector<Wide>& values, double tolerance) {
+void expect_eigenpairs(const Dense& a, const Dense& b, const Dense& x, const std::vector<Wide>& values,
+                       double tolerance) {
   const long n = a.rows;
   Dense bx = plain_gemm(Op::none, Op::none, 1, b, x, 0, a), identity = a;
   identity.fill(0);
@@ -109,7 +110,8 @@ TEST(Lapack, BadMatricesAreReported) {
       bad(5, 5) = pivot;
       const OnDevice<double> a(good), b(bad), c(bad);
       EXPECT_THROW(cholesky(context(), Uplo::upper, n, c.view, bad.ld), NotPositiveDefinite);
-      EXPECT_THROW(eigh(context(), Uplo::lower, n, a.view, good.ld, b.view, bad.ld, std::span(values)), NotPositiveDefinite);
+      EXPECT_THROW(eigh(context(), Uplo::lower, n, a.view, good.ld, b.view, bad.ld, std::span(values)),
+                   NotPositiveDefinite);
     }
     Dense bad = good;
     bad(5, 2) = not_a_number;

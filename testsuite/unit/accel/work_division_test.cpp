@@ -31,7 +31,9 @@ class ScopedShareVariable {
   const char* name_;
 };
 
-Operand operand_in(Dense& matrix) { return Operand::of(host_view(std::span(matrix.all)).sub(matrix.offset), matrix.ld); }
+Operand operand_in(Dense& matrix) {
+  return Operand::of(host_view(std::span(matrix.all)).sub(matrix.offset), matrix.ld);
+}
 std::span<Wide> span_in(Dense& matrix) { return std::span(matrix.all).subspan(matrix.offset); }
 
 auto near_share(double share) { return DoubleNear(share, 1e-9); }
@@ -46,7 +48,8 @@ TEST(Tiles, ProductsLargerThanTheMemoryMatchLoops) {
         const Dense expected = plain_gemm(op_a, op_b, {2, 1}, a, b, beta, c);
         const std::size_t before = context().allocated_bytes();
         const auto finish = start_tiled(
-            context(), Product{op_a, op_b, 45, 27, 70, {2, 1}, operand_in(a), operand_in(b), beta, operand_in(c)}, memory);
+            context(), Product{op_a, op_b, 45, 27, 70, {2, 1}, operand_in(a), operand_in(b), beta, operand_in(c)},
+            memory);
         EXPECT_LE(context().allocated_bytes() - before, memory + memory / 4);  // The pool rounds up.
         finish();
         EXPECT_TRUE(agree(c.all, expected.all, rounding<Wide>(70))) << "in " << memory << " bytes";
@@ -199,7 +202,8 @@ TEST_F(TwoDevices, AutomaticSharesKeepSmallProductsOnTheHost) {
 TEST_F(TwoDevices, FunctionWinsOverInputOverEnvironment) {
   const ScopedShareVariable variable("CUTTLE_WORKDIVISION", "0.25");
   EXPECT_EQ(WorkDivision(devices(), Input::from_text("")).share(WorkDivision::all_devices), 0.25);
-  EXPECT_EQ(WorkDivision(devices(), Input::from_text("AccelWorkDivision = auto")).share(WorkDivision::host), open_share);
+  EXPECT_EQ(WorkDivision(devices(), Input::from_text("AccelWorkDivision = auto")).share(WorkDivision::host),
+            open_share);
   WorkDivision division(devices(), Input::from_text("AccelWorkDivision = 0.5"));
   EXPECT_EQ(division.share(WorkDivision::all_devices), 0.5);
   division.set_share(1, 0.75);
