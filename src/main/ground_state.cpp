@@ -27,9 +27,7 @@ StaticInfo describe_system(const Job& job) {
                      fmt::format("The grid keeps {} operations.", system.symmetries.operations().size())};
   if (system.is_periodic() && system.kpoints.grid[0] > 0) info.kpoint_grid = system.kpoints.grid;
   if (system.interacting) {
-    std::string text = system.functional.description();
-    if (text.ends_with('\n')) text.pop_back();
-    info.functionals = {text};
+    info.functionals = system.functional.description();
   } else {
     info.theory_level = "independent_particles";
   }

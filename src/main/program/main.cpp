@@ -60,7 +60,7 @@ int command_line(int argc, char** argv) {
   auto* variables = app.add_subcommand("variables", "List the input variables, or describe one");
   std::string name;
   variables->add_option("name", name, "The variable");
-  const auto* markdown = variables->add_flag("--markdown", "Print the whole reference as Markdown");
+  const auto* markdown = variables->add_flag("--markdown")->description("Print the whole reference as Markdown");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
