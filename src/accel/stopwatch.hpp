@@ -4,6 +4,8 @@
 #include <chrono>
 #include <cuttle/accel/context.hpp>
 #include <functional>
+#include <limits>
+#include <vector>
 
 namespace cuttle::accel {
 
@@ -25,6 +27,16 @@ inline double best_seconds(Context& context, const std::function<void()>& work, 
     const double seconds = seconds_for(context, work, calls);
     best = std::min(best, seconds / static_cast<double>(calls));
     spent += seconds;
+  }
+  return best;
+}
+
+/// best_seconds for several ways of doing one job. They take turns, so that a clock that drifts favours none.
+inline std::vector<double> best_seconds_in_turn(Context& context, const std::vector<std::function<void()>>& ways,
+                                                double budget) {
+  std::vector<double> best(ways.size(), std::numeric_limits<double>::infinity());
+  for (int turn = 0; turn < (ways.size() > 1 ? 3 : 1); ++turn) {
+    for (std::size_t i = 0; i < ways.size(); ++i) best[i] = std::min(best[i], best_seconds(context, ways[i], budget));
   }
   return best;
 }

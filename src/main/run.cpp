@@ -6,6 +6,7 @@
 #include "basic/host_resources.hpp"
 #include "basic/progress.hpp"
 #include "basic/threads.hpp"
+#include "main/benchmark.hpp"
 #include "main/job.hpp"
 #include "main/plan.hpp"
 #include "main/restart.hpp"
@@ -142,7 +143,7 @@ int run(const Arguments& arguments, const Communicator& world, StopRequest& stop
   const bool benchmark = input.logical("AccelBenchmark");
   if (benchmark) {
     const auto phase = profiler.phase("AccelBenchmark");
-    input.fail("AccelBenchmark", "it is not connected yet.");
+    run_benchmark(input, opened, exchange, world, log, folder);
   }
   if (!benchmark || has_structure(input))
     outcome = calculate(input, {context, exchange, profiler, log, {}}, opened, threads, stop, folder, results);
