@@ -16,13 +16,19 @@ if(TARGET cuttle_cuda)
 endif()
 
 install(TARGETS cuttle_basic cuttle_accel EXPORT cuttle INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-if(modules)
-  install(TARGETS ${modules} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
-endif()
+foreach(module IN LISTS modules)
+  set(component main)
+  if(module MATCHES ^cuttle_cuda)
+    set(component cuda)
+  endif()
+  install(TARGETS ${module} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT ${component})
+endforeach()
 if(TARGET cuttle)
   file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
   set_target_properties(cuttle PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib} INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS cuttle)
+  install(FILES README.md configure-options.md TYPE DOC)
+  install(DIRECTORY docs examples TYPE DOC)
 endif()
 
 install(EXPORT cuttle NAMESPACE cuttle:: FILE cuttle-targets.cmake DESTINATION ${package_folder})
@@ -32,4 +38,4 @@ install(FILES ${PROJECT_SOURCE_DIR}/cmake/cuttle-config.cmake ${PROJECT_BINARY_D
 install(FILES ${PROJECT_SOURCE_DIR}/cmake/AddKernels.cmake ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
         DESTINATION ${package_folder})
 
-include(AddKernels)
+include(${CMAKE_CURRENT_LIST_DIR}/AddKernels.cmake)

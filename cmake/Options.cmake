@@ -11,6 +11,20 @@ option(CUTTLE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(CUTTLE_FUZZ "Build the libFuzzer programs for the parsers (needs Clang)" OFF)
 option(CUTTLE_WERROR "Treat compiler warnings as errors" OFF)
 
+# One unit for each target compiles fastest from nothing. File by file, with precompiled headers, is for editing.
+if(PROJECT_IS_TOP_LEVEL)
+  option(CMAKE_UNITY_BUILD "Compile each target as one unit" ON)
+elseif(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+if(CMAKE_UNITY_BUILD)
+  set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)
+  # The units name their sources by absolute paths, which would otherwise reach the objects through __FILE__.
+  add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+endif()
+
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME main)
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)

@@ -25,14 +25,18 @@ endfunction()
 # Makes each file available as a string literal: `#include "grid/stencil.cl.inc"` for src/grid/stencil.cl,
 # `#include "share/hgh.tsv.inc"` for share/hgh.tsv.
 function(cuttle_embed target)
+  set(outputs)
   foreach(path IN LISTS ARGN)
     file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${path})
     string(REGEX REPLACE "^src/" "" name ${name})
     set(output ${PROJECT_BINARY_DIR}/embedded/${name}.inc)
     add_custom_command(OUTPUT ${output} DEPENDS ${path} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
       COMMAND ${CMAKE_COMMAND} -DINPUT=${path} -DOUTPUT=${output} -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
-    target_sources(${target} PRIVATE ${output})
+    list(APPEND outputs ${output})
   endforeach()
+  # As sources of the target they would wait for all that it links, and the libraries would compile one at a time.
+  add_custom_target(${target}_embedded DEPENDS ${outputs})
+  add_dependencies(${target} ${target}_embedded)
 endfunction()
 
 # The library cuttle_<folder>, from the sources and kernels in src/<folder>. The other arguments are what it links.

@@ -1,5 +1,11 @@
-find_package(GTest REQUIRED)
-find_package(rapidcheck REQUIRED)
+find_package(GTest QUIET)
+find_package(rapidcheck QUIET)
+# The system's Python comes first, since that is where the python3-yaml package goes.
+find_program(CUTTLE_PYTHON python3 HINTS /usr/bin DOC "A Python with PyYAML, for the tests")
+if(NOT TARGET GTest::gmock OR NOT rapidcheck_FOUND OR NOT CUTTLE_PYTHON)
+  message(STATUS "cuttle: no tests (they need GoogleTest, GoogleMock, RapidCheck and Python)")
+  return()
+endif()
 
 # The tests' own code is compiled without optimisation, which takes a fraction of the time.
 add_compile_options(-O0)
@@ -29,7 +35,7 @@ endif()
 set(TEST_ENVIRONMENT CUTTLE_CACHE_DIR=${TEST_CACHE}/cuttle POCL_CACHE_DIR=${TEST_POCL_CACHE} POCL_EXTRA_BUILD_FLAGS=-w
     OMP_WAIT_POLICY=passive OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
     OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
-    OMPI_MCA_mpi_yield_when_idle=1)
+    OMPI_MCA_mpi_yield_when_idle=1 PYTHONDONTWRITEBYTECODE=1)
 set(TEST_MPIRUN ${MPIEXEC_EXECUTABLE} --bind-to none ${MPIEXEC_NUMPROC_FLAG})
 
 # cuttle_test(name COMMAND ... [LABELS ...] [ENVIRONMENT ...]). Exit status 77 means skipped.
@@ -56,10 +62,10 @@ endfunction()
 function(cuttle_device_tests folder has_mpi)
   foreach(backend host opencl cuda opencl-gpu)
     set(command $<TARGET_FILE:test_${folder}> --backend=${backend})
-    cuttle_test(${folder}.${backend} COMMAND ${command} LABELS ${backend})
+    cuttle_test(${folder}.${backend} COMMAND ${command} LABELS unit ${backend})
     if(has_mpi)
       cuttle_test(${folder}.${backend}.mpi COMMAND ${TEST_MPIRUN} 3 ${command} --gtest_filter=Mpi*
-                  LABELS ${backend} mpi ENVIRONMENT OMP_NUM_THREADS=1)
+                  LABELS unit ${backend} mpi ENVIRONMENT OMP_NUM_THREADS=1)
     endif()
   endforeach()
   set_property(TEST ${folder}.opencl APPEND PROPERTY ENVIRONMENT CUTTLE_KERNEL_RECORD=${TEST_RECORD}/opencl)
@@ -67,12 +73,14 @@ function(cuttle_device_tests folder has_mpi)
 endfunction()
 
 # One program for each folder of src: test_<folder>, from unit/<folder>/*.cpp.
+add_custom_target(unit_tests)
 foreach(folder basic accel grid ions hamiltonian scf td io)
   file(GLOB sources CONFIGURE_DEPENDS unit/${folder}/*.cpp)
   if(NOT sources OR NOT TARGET cuttle_${folder})
     continue()
   endif()
   add_executable(test_${folder} ${sources})
+  add_dependencies(unit_tests test_${folder})
   cuttle_test_settings(test_${folder})
   target_link_libraries(test_${folder} PRIVATE cuttle_${folder} test_main rapidcheck yaml-cpp PkgConfig::FFTW
                         PkgConfig::OPENBLAS)
@@ -88,10 +96,10 @@ foreach(folder basic accel grid ions hamiltonian scf td io)
     else()
       target_link_libraries(test_${folder} PRIVATE test_no_context)
     endif()
-    cuttle_test(${folder} COMMAND test_${folder} LABELS host)
+    cuttle_test(${folder} COMMAND test_${folder} LABELS unit host)
     if(has_mpi)
       cuttle_test(${folder}.mpi COMMAND ${TEST_MPIRUN} 3 $<TARGET_FILE:test_${folder}> --gtest_filter=Mpi*
-                  LABELS host mpi ENVIRONMENT OMP_NUM_THREADS=1)
+                  LABELS unit host mpi ENVIRONMENT OMP_NUM_THREADS=1)
     endif()
   else()
     target_link_libraries(test_${folder} PRIVATE test_context)
@@ -104,6 +112,6 @@ foreach(folder basic accel grid ions hamiltonian scf td io)
   endif()
 endforeach()
 
-foreach(part checks runtime regression usage fuzz)
+foreach(part checks runtime regression usage install tree fuzz)
   add_subdirectory(${part})
 endforeach()

@@ -2,9 +2,6 @@ if(NOT TARGET cuttle)
   return()
 endif()
 
-# The system's Python comes first, since that is where the python3-yaml package goes.
-find_program(CUTTLE_YAML_PYTHON python3 HINTS /usr/bin REQUIRED)
-
 file(GLOB cases CONFIGURE_DEPENDS cases/*.yaml)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${cases})
 foreach(case IN LISTS cases)
@@ -16,7 +13,7 @@ foreach(case IN LISTS cases)
   endif()
   foreach(backend host opencl cuda opencl-gpu)
     cuttle_test(regression.${name}.${backend} LABELS ${labels} ${backend}
-                COMMAND ${CUTTLE_YAML_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/run.py ${case} --backend ${backend}
+                COMMAND ${CUTTLE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/run.py ${case} --backend ${backend}
                         -- $<TARGET_FILE:cuttle>)
   endforeach()
 endforeach()
