@@ -22,6 +22,8 @@ if(CMAKE_UNITY_BUILD)
   set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)
   # The units name their sources by absolute paths, which would otherwise reach the objects through __FILE__.
   add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+  # GCC takes every source that a unit includes for a header, and then objects to its private types.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 endif()
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME main)
