@@ -70,6 +70,11 @@ function(cuttle_device_tests folder has_mpi)
   endforeach()
   set_property(TEST ${folder}.opencl APPEND PROPERTY ENVIRONMENT CUTTLE_KERNEL_RECORD=${TEST_RECORD}/opencl)
   set_tests_properties(${folder}.opencl PROPERTIES FIXTURES_REQUIRED empty_record FIXTURES_SETUP opencl_record)
+  if(folder STREQUAL accel)
+    # PoCL takes long to compile each FFT shape and scalar type, so the default run has few.
+    set_property(TEST accel.opencl APPEND PROPERTY ENVIRONMENT CUTTLE_QUICK_TESTS=1 GTEST_FILTER=-Slow*)
+    cuttle_test(accel.opencl.full COMMAND test_accel --backend=opencl LABELS unit opencl slow)
+  endif()
 endfunction()
 
 # One program for each folder of src: test_<folder>, from unit/<folder>/*.cpp.
@@ -112,6 +117,6 @@ foreach(folder basic accel grid ions hamiltonian scf td io)
   endif()
 endforeach()
 
-foreach(part checks runtime regression usage install tree fuzz)
+foreach(part checks runtime regression integration usage install tree fuzz)
   add_subdirectory(${part})
 endforeach()

@@ -70,14 +70,11 @@ double transfer_rate(Context& device, bool up, bool pinned, std::span<const doub
 }
 
 void measure_copies(Benchmark& benchmark, std::span<const double> values) {
-  std::vector<BenchmarkRow*> rows;
   for (const std::size_t bytes : {4 * kib, mib, values.size_bytes()}) {
-    rows.push_back(&benchmark.compare("copy, " + size_text(bytes), "GB/s", [&](Context& context) {
+    benchmark.copy_rate = benchmark.compare("copy, " + size_text(bytes), "GB/s", [&](Context& context) {
       return copy_rate(context, values.first(bytes / sizeof(double)));
-    }));
+    });
   }
-  benchmark.copy_rate = *rows.back();
-  for (BenchmarkRow* row : rows) row->set_limit(benchmark.copy_rate.of(benchmark.context()), "the large copy");
 }
 
 void measure_bus(Benchmark& benchmark, bool up, std::span<const double> values) {

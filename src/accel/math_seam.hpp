@@ -15,6 +15,8 @@ std::unique_ptr<MathBackend> make_host_math(Context& context);
 /// libcuttle_cuda_math.so from cuda/cuda_math*.cpp, libcuttle_opencl_math.so from opencl/opencl_math*.cpp. Each exports
 /// this function, which returns a new object.
 extern "C" MathBackend* cuttle_make_math(Context& context);
+/// Only CUDA's has this. It starts the vendor's libraries, and may run while another thread uses the context.
+extern "C" void cuttle_warm_up(Context& context);
 
 inline std::shared_ptr<MathBackend> make_math_backend(Context& context) {
   if (context.backend() == Backend::host) return make_host_math(context);

@@ -10,6 +10,7 @@
 
 #include "accel/detection.hpp"
 #include "accel/device.hpp"
+#include "accel/math_seam.hpp"
 #include "basic/communicator.hpp"
 #include "basic/host_resources.hpp"
 #include "basic/input.hpp"
@@ -24,9 +25,20 @@ std::string rank_list(const std::vector<int>& ranks) {
   return text;
 }
 
+/// Loading the libraries needs no context, so it overlaps the making of one.
+std::future<void*> load_cuda_math() {
+  return std::async(std::launch::async, [] { return module_symbol("cuda_math", "cuttle_warm_up"); });
+}
+
+/// A failure here is dropped with the future: the first real call meets it again, and reports it.
+std::future<void> warm_up(Context& context, std::future<void*> loading) {
+  return std::async(std::launch::async, [&context, loading = std::move(loading)]() mutable {
+    reinterpret_cast<decltype(&cuttle_warm_up)>(loading.get())(context);
+  });
+}
+
 /// This rank's choice, opened. The context is null after a refusal.
-std::pair<Choice, std::unique_ptr<Context>> open_alone(const Options& options) {
-  Choice choice = choose_device(options, detect(options));
+std::pair<Choice, std::unique_ptr<Context>> open_alone(const Options& options, Choice choice) {
   if (choice.device) {
     try {
       return {choice, std::make_unique<Context>(*choice.device, options)};
@@ -98,6 +110,32 @@ int device_index(const Input& input, const char* name) {
   return static_cast<int>(index);
 }
 
+OpenContext open_on_all_ranks(Options options, const Communicator& world, Log& log, bool with_math) {
+  options.node_rank = world.node().rank();
+  if (!options.on_notice) options.on_notice = [&log](const std::string& text) { log.notice(text); };
+  const Choice wanted = choose_device(options, detect(options));
+  std::future<void*> loading;
+  if (with_math && wanted.device && wanted.device->backend == Backend::cuda) loading = load_cuda_math();
+  auto [choice, context] = open_alone(options, wanted);
+  choice = agree_on_choice(choice, world);
+  if (choice.outcome == Choice::Outcome::refusal) throw ResourceError(choice.message);
+
+  std::vector<Placement> ranks = gather_placements(context->info(), world);
+  if (const std::string conflict = backend_conflict(ranks); !conflict.empty()) {
+    if (choice.outcome != Choice::Outcome::warning)
+      choice = agree_on_choice(without_accelerator(options, conflict), world);
+    if (choice.outcome == Choice::Outcome::refusal) throw ResourceError(choice.message);
+    context = std::make_unique<Context>(DeviceInfo{}, options);
+    ranks = gather_placements(context->info(), world);
+  }
+  log_placements(ranks, log);
+  if (choice.outcome == Choice::Outcome::notice) log.notice(choice.message);
+  if (choice.outcome == Choice::Outcome::warning) log.warning(choice.message);
+  std::future<void> warming;
+  if (loading.valid() && context->backend() == Backend::cuda) warming = warm_up(*context, std::move(loading));
+  return {std::move(context), std::move(ranks), std::move(warming)};
+}
+
 }  // namespace
 
 Options read_options(const Input& input) {
@@ -127,24 +165,7 @@ Options read_options(const Input& input) {
 }
 
 OpenContext open_context(Options options, const Communicator& world, Log& log) {
-  options.node_rank = world.node().rank();
-  if (!options.on_notice) options.on_notice = [&log](const std::string& text) { log.notice(text); };
-  auto [choice, context] = open_alone(options);
-  choice = agree_on_choice(choice, world);
-  if (choice.outcome == Choice::Outcome::refusal) throw ResourceError(choice.message);
-
-  std::vector<Placement> ranks = gather_placements(context->info(), world);
-  if (const std::string conflict = backend_conflict(ranks); !conflict.empty()) {
-    if (choice.outcome != Choice::Outcome::warning)
-      choice = agree_on_choice(without_accelerator(options, conflict), world);
-    if (choice.outcome == Choice::Outcome::refusal) throw ResourceError(choice.message);
-    context = std::make_unique<Context>(DeviceInfo{}, options);
-    ranks = gather_placements(context->info(), world);
-  }
-  log_placements(ranks, log);
-  if (choice.outcome == Choice::Outcome::notice) log.notice(choice.message);
-  if (choice.outcome == Choice::Outcome::warning) log.warning(choice.message);
-  return {std::move(context), std::move(ranks)};
+  return open_on_all_ranks(std::move(options), world, log, true);
 }
 
 OpenContext open_context(const Input& input, const Communicator& world, Log& log) {
@@ -157,7 +178,7 @@ std::unique_ptr<Context> open_context(const Input& input, std::FILE* report) {
   Options options = read_options(input);
   options.on_notice = [stream](const std::string& text) { Log(stream).notice(text); };
   Log log(stream);
-  return open_context(std::move(options), world, log).context;
+  return open_on_all_ranks(std::move(options), world, log, false).context;
 }
 
 std::string devices_report() { return describe_devices(detect_all()); }

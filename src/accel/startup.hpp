@@ -2,6 +2,7 @@
 
 #include <cuttle/accel/configure.hpp>
 #include <cuttle/accel/context.hpp>
+#include <future>
 #include <memory>
 #include <string>
 #include <vector>
@@ -19,6 +20,8 @@ namespace cuttle::accel {
 struct OpenContext {
   std::unique_ptr<Context> context;
   std::vector<Placement> ranks;  ///< Of all ranks, on every rank.
+  /// CUDA's FFT and BLAS libraries are slow to start, so they do that on a thread of their own. It is only waited for.
+  std::future<void> warming = {};
 };
 
 /// Collective. Gives each rank the device that the input asks for, and logs the table of rank, host and device. All

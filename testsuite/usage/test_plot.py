@@ -19,6 +19,9 @@ FILES = {
     "0 0 0 0 0 0 0 0\n1 9 1 0 0 1 0 0\n",
     "td.general/total_current": "# Iter t I(1) I(2) I(3)\n0 0 0 0 0\n1 1 1 0 0\n",
     "cross_section_vector": "# direction 2\n# [eV] [A^2]\n0 0 0 0 0\n10 1 700 1 1\n20 0 0 0 0\n",
+    "accel-benchmark.yaml": "device: Card\nhost: Chip\nsections:\n- title: Transfers\n  rows:\n"
+    "  - {name: copy, unit: GB/s, device: 900, host: 20, limit: 1000, correct: true}\n"
+    "  - {name: upload, unit: GB/s, correct: false}\n",
 }
 
 
@@ -46,6 +49,7 @@ class Plot(unittest.TestCase):
             "current": {"Particle current (Å/fs)", "Vector potential (atomic units)", "20"},
             "spectrum": {"Photon energy (eV)", "Cross-section along the kick (Å²)", "700"},
             "bands": {"Γ", "Energy above the Fermi level (eV)", "States of one spin (1/eV)", "−10"},
+            "benchmark": {"Card and Chip", "Transfers", "GB/s", "copy", "upload (FAILED)", "device", "host", "limit"},
         }
         self.assertEqual(done.stdout.split(), [f"{picture}.svg" for picture in expected])
         for picture, words in expected.items():

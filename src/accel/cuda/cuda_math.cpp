@@ -45,7 +45,13 @@ std::shared_ptr<cublasContext> make_cublas() {
 class CudaMath final : public MathBackend {
  public:
   explicit CudaMath(Context& context) : context_(context), device_(context.device()) {}
-  ~CudaMath() override { device_.activate(); }
+  ~CudaMath() override {
+    try {
+      device_.activate();
+    } catch (const ResourceError&) {
+      // After a kernel's fault every call fails, and the fault is already on its way to the user.
+    }
+  }
 
   void axpy(long n, Number alpha, const Operand& x, const Operand& y) override {
     call(
@@ -225,5 +231,12 @@ class CudaMath final : public MathBackend {
 }  // namespace
 
 MathBackend* cuttle_make_math(Context& context) { return new CudaMath(context); }
+
+// Most of what a first call costs is paid once for the process, whichever handle makes it.
+void cuttle_warm_up(Context& context) {
+  context.device().activate();
+  make_cublas();
+  warm_up_cufft();
+}
 
 }  // namespace cuttle::accel

@@ -21,6 +21,8 @@ inline cublasFillMode_t to_cublas(Uplo uplo) {
 /// MathBackend::plan_fft and vendor_fft.
 std::unique_ptr<FftPlan> plan_with_cufft(const FftProblem& problem);
 MathBackend::Call plain_cufft(Context& context, long n, const Operand& in, const Operand& out);
+/// Makes a small plan and drops it.
+void warm_up_cufft();
 
 /// cuSOLVER, which is large, and so is loaded only by the constructor.
 class Cusolver {

@@ -68,16 +68,20 @@ cufftType cufft_type(const FftProblem& problem) {
 
 class CufftPlan final : public FftPlan {
  public:
-  CufftPlan(const FftProblem& problem, Embedding in, Embedding out, bool packed)
-      : type_(cufft_type(problem)), direction_(problem.forward ? CUFFT_FORWARD : CUFFT_INVERSE) {
+  explicit CufftPlan(const FftProblem& problem)
+      : type_(cufft_type(problem)), direction_(problem.forward ? CUFFT_FORWARD : CUFFT_INVERSE) {}
+
+  /// False if cuFFT turns out to lack the transform.
+  bool make(const FftProblem& problem, Embedding in, Embedding out, bool packed) {
     std::array<long long, 3> lengths{};
     for (int i = 0; i < problem.rank; ++i) lengths[problem.rank - 1 - i] = problem.axes[i].length;
     // The work space comes from the pool, so that all plans share it.
     check_cufft(cufftSetAutoAllocation(handle_.plan, 0), "cufftSetAutoAllocation");
-    check_cufft(cufftMakePlanMany64(handle_.plan, problem.rank, lengths.data(), packed ? nullptr : in.dimensions.data(),
-                                    in.stride, in.distance, packed ? nullptr : out.dimensions.data(), out.stride,
-                                    out.distance, type_, problem.count(), &work_bytes_),
-                "cufftMakePlanMany64");
+    const cufftResult result = cufftMakePlanMany64(
+        handle_.plan, problem.rank, lengths.data(), packed ? nullptr : in.dimensions.data(), in.stride, in.distance,
+        packed ? nullptr : out.dimensions.data(), out.stride, out.distance, type_, problem.count(), &work_bytes_);
+    if (result != CUFFT_INVALID_SIZE && result != CUFFT_NOT_SUPPORTED) check_cufft(result, "cufftMakePlanMany64");
+    return result == CUFFT_SUCCESS;
   }
 
   void execute(Context& context, const Operand& in, const Operand& out) override {
@@ -123,8 +127,16 @@ std::unique_ptr<FftPlan> plan_with_cufft(const FftProblem& problem) {
   if (!packed && (!space.exists || !frequency.exists || (problem.is_real() && !suits_real_cufft(problem)))) {
     return nullptr;
   }
-  return problem.forward ? std::make_unique<CufftPlan>(problem, space, frequency, packed)
-                         : std::make_unique<CufftPlan>(problem, frequency, space, packed);
+  auto plan = std::make_unique<CufftPlan>(problem);
+  if (!plan->make(problem, problem.forward ? space : frequency, problem.forward ? frequency : space, packed))
+    plan.reset();
+  return plan;
+}
+
+void warm_up_cufft() {
+  const CufftHandle handle;
+  std::size_t work_bytes = 0;
+  check_cufft(cufftMakePlan1d(handle.plan, 64, CUFFT_Z2Z, 1, &work_bytes), "cufftMakePlan1d");
 }
 
 MathBackend::Call plain_cufft(Context& context, long n, const Operand& in, const Operand& out) {

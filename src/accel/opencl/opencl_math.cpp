@@ -152,12 +152,13 @@ class OpenclMath final : public MathBackend {
       if (op != Op::none) std::swap(rows, columns);
       return clblast_offset(matrix, matrix_extent(rows, columns, matrix.ld) + (p.count - 1) * matrix.stride);
     };
+    const long stride_c = std::max(1L, p.c.stride);  // CLBlast refuses 0, even for a single product.
     call("gemm", p.c.scalar, [&]<class T>(T) {
       return clblast::GemmStridedBatched<T>(
           clblast::Layout::kColMajor, to_clblast(p.op_a, p.c.scalar), to_clblast(p.op_b, p.c.scalar), p.m, p.n, p.k,
           number_as<T>(p.alpha), cl_memory_of(p.a), offset(p.a, p.op_a, p.m, p.k), p.a.ld, p.a.stride,
           cl_memory_of(p.b), offset(p.b, p.op_b, p.k, p.n), p.b.ld, p.b.stride, number_as<T>(p.beta), cl_memory_of(p.c),
-          offset(p.c, Op::none, p.m, p.n), p.c.ld, p.c.stride, p.count, &queue_);
+          offset(p.c, Op::none, p.m, p.n), p.c.ld, stride_c, p.count, &queue_);
     });
   }
 

@@ -13,9 +13,9 @@ namespace {
 using namespace accel;
 
 template <class T>
-const T some_alpha = narrowed<T>({0.75, -0.5});
+const T some_alpha = narrowed<T>(Wide(0.75, -0.5));
 template <class T>
-const T some_beta = narrowed<T>({-1.25, 0.25});
+const T some_beta = narrowed<T>(Wide(-1.25, 0.25));
 
 template <class T>
 testing::AssertionResult gemm_agrees(Op op_a, Op op_b, long m, long n, long k, T alpha, T beta) {

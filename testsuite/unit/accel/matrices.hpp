@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <complex>
+#include <cstdlib>
 #include <cuttle/accel/blas.hpp>
 #include <limits>
 #include <span>
@@ -95,6 +96,10 @@ struct OnDevice {
   accel::View<T> view;
 };
 
+/// Set by CUTTLE_QUICK_TESTS, for a device on which each scalar type takes a minute to compile.
+inline bool is_quick_run() { return std::getenv("CUTTLE_QUICK_TESTS") != nullptr; }
+
+/// A quick run leaves out single precision.
 template <class Body>
 void for_each_scalar(const Body& body) {
   const auto run = [&](const char* name, auto zero) {
@@ -103,6 +108,7 @@ void for_each_scalar(const Body& body) {
   };
   run("double", 0.0);
   run("complex double", std::complex<double>());
+  if (is_quick_run()) return;
   run("float", 0.0F);
   run("complex float", std::complex<float>());
 }
