@@ -119,9 +119,8 @@ void run_through_host(Context& context, const FftProblem& packed, const FftArray
   for (int i = 1; i < packed.rank; ++i) lengths += fmt::format(" x {}", packed.axes[i].length);
   if (context.backend() == Backend::host) throw ResourceError("FFTW cannot plan a transform of size " + lengths + ".");
   context.device().notice(
-      fmt::format("The FFT library of {} lacks the size {}, so these transforms run on the host. Lengths with no prime "
-                  "factor above "
-                  "7 stay on the device.",
+      fmt::format("The FFT library of {} lacks the size {}, so these transforms run on the host. Lengths from 2 up "
+                  "with no prime factor above 7 stay on the device.",
                   context.name(), lengths));
 
   std::unique_ptr<Context>& host = math_backend(context).fft_cache.host;

@@ -174,6 +174,13 @@ struct WorkDivision::State {
       shares[0] = rest;
       return shares;
     }
+    // A CPU device runs on the host's own cores, and more slowly, so it cannot help the host.
+    const auto on_host_cores = [&](int i) { return i > 0 && workers[i].context().info().cpu; };
+    if (open[0] == 0) std::erase_if(open, on_host_cores);
+    if (open.size() == 1) {
+      shares[open[0]] = rest;
+      return shares;
+    }
     std::vector<WorkCost> costs(open.size());
     std::ranges::transform(open, costs.begin(), [&](int i) { return workers[i].cost(work); });
     const std::vector<double> balanced = balance_work(costs, rest);

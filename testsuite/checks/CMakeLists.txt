@@ -34,6 +34,10 @@ if(TARGET cuttle_opencl)
   # Real ranks on two real devices.
   cuttle_test(accel.two_devices LABELS opencl mpi ENVIRONMENT "POCL_DEVICES=pthread pthread" OMP_NUM_THREADS=1
               COMMAND ${TEST_MPIRUN} 4 $<TARGET_FILE:test_accel> --backend=opencl --gtest_filter=MpiStartup*)
+  cuttle_test(accel.two_devices.division LABELS opencl ENVIRONMENT "POCL_DEVICES=pthread pthread"
+              COMMAND test_accel --backend=opencl --gtest_filter=TwoDevices*)
+  # It then finds its kernels compiled.
+  set_tests_properties(accel.two_devices.division PROPERTIES DEPENDS accel.opencl)
 endif()
 
 if(TARGET cuttle_cuda)

@@ -199,6 +199,17 @@ TEST(MpiStartup, EachRankLearnsWhereAllRun) {
   EXPECT_EQ(testing::Value(log.remarks(), testing::Contains(HasSubstr("share one device"))), shared);
 }
 
+TEST(MpiStartup, AFirstDeviceShiftsEveryRank) {
+  Options options = test::context_options();
+  const int devices = static_cast<int>(matching_devices(options).size());
+  if (devices < 2) GTEST_SKIP() << "needs two devices";
+  options.first_device = read_options(Input::from_text("AccelDevice = 1")).first_device;
+  Log log;
+  for (const Placement& rank : open_context(options, Communicator::world(), log).ranks) {
+    EXPECT_EQ(rank.device, (1 + rank.rank) % devices);
+  }
+}
+
 TEST(MpiStartup, OneRankWithoutItsDeviceDecidesForAll) {
   const Communicator world = Communicator::world();
   Options options = test::context_options();

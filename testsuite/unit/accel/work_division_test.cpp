@@ -199,6 +199,18 @@ TEST_F(TwoDevices, AutomaticSharesKeepSmallProductsOnTheHost) {
   EXPECT_NEAR(division.last_share(0) + division.last_share(1), 1, 1e-12);
 }
 
+TEST_F(TwoDevices, AutomaticSharesCoverALargeProductAndSpareCpuDevices) {
+  constexpr long n = 301;
+  WorkDivision division(devices());
+  Dense a(n, n, true), c(n, n, true), expected = c;
+  const Wide one = 1;
+  cblas_zgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, n, n, n, &one, &a(0, 0), a.ld, &a(0, 0), a.ld, &one,
+              &expected(0, 0), c.ld);
+  division.gemm(Op::none, Op::none, n, n, n, 1, span_in(a), a.ld, span_in(a), a.ld, 1, span_in(c), c.ld);
+  EXPECT_TRUE(agree(c.all, expected.all, rounding<Wide>(n)));
+  EXPECT_TRUE(!context().info().cpu || division.last_share(WorkDivision::host) == 1);
+}
+
 TEST_F(TwoDevices, FunctionWinsOverInputOverEnvironment) {
   const ScopedShareVariable variable("CUTTLE_WORKDIVISION", "0.25");
   EXPECT_EQ(WorkDivision(devices(), Input::from_text("")).share(WorkDivision::all_devices), 0.25);
