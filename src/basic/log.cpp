@@ -4,14 +4,16 @@ namespace cuttle {
 
 void Log::info(const std::string& text) { write(text + '\n', status_); }
 
-void Log::set_status(const std::string& line) { write("", line); }
+void Log::set_status(const std::string& line) { write("", status_ = line); }
+
+void Log::cover_status(const std::string& line) { write("", line); }
 
 void Log::write(const std::string& lines, const std::string& status) {
   if (stream_ == nullptr) return;
-  const char* erase_line = status_.empty() ? "" : "\r\033[K";
+  const char* erase_line = last_line_open_ ? "\r\033[K" : "";
   std::fputs((erase_line + lines + status).c_str(), stream_);
   std::fflush(stream_);
-  status_ = status;
+  last_line_open_ = !status.empty();
 }
 
 void Log::remark(const std::string& text) {

@@ -25,6 +25,8 @@ class Log {
   /// A line that stays below the others until it is replaced, for a terminal. An empty one takes it away.
   void set_status(const std::string& line);
   const std::string& status() const { return status_; }
+  /// Covers that line until anything else is written.
+  void cover_status(const std::string& line);
 
   /// The notices and warnings so far, in order.
   const std::vector<std::string>& remarks() const { return remarks_; }
@@ -37,6 +39,7 @@ class Log {
 
   std::FILE* stream_;
   std::string status_;
+  bool last_line_open_ = false;
   std::set<std::string> seen_;
   std::vector<std::string> remarks_;
 };

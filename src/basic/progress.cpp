@@ -45,6 +45,11 @@ std::string format_duration(double seconds) {
   return fmt::format("{} h {:02} min", s / 3600, s / 60 % 60);
 }
 
+void announce_work(Log& log, const std::string& text) {
+  if (!is_watched(log.stream())) return log.info(text);
+  log.cover_status((text + " ...").substr(0, terminal_columns(log.stream()) - 1));
+}
+
 Progress::Progress(Log& log, std::string title, double total, double done)
     : log_(log),
       title_(std::move(title)),

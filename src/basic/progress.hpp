@@ -34,6 +34,10 @@ class Progress {
   Clock::time_point start_ = Clock::now(), drawn_ = start_;
 };
 
+/// Announces a piece of work whose length is not known. On a terminal it covers the bar until the log's next output;
+/// elsewhere it is a line of the log.
+void announce_work(Log& log, const std::string& text);
+
 /// "42 s", "3 min 05 s" or "2 h 07 min".
 std::string format_duration(double seconds);
 

@@ -162,9 +162,8 @@ Outcome run_ground_state(Job& job) {
     }
   }
   const Status status = ground_state.converge(true);
-  Outcome outcome = ground_state.report();
   if (job.task.write_checkpoints || status == Status::stopped) ground_state.save("gs");
-  return outcome;
+  return ground_state.report();
 }
 
 }  // namespace cuttle

@@ -65,6 +65,20 @@ TdLayout layout_of(const Job& job, double dt) {
   return layout;
 }
 
+/// The external fields at some times up to this one, by which a resumed run tells whether its past has been changed.
+std::vector<double> past_fields(const Job& job, double time) {
+  constexpr int samples = 64;
+  const ExternalFields& fields = job.task.td.fields;
+  std::vector<double> values;
+  for (int n = 1; n <= samples; ++n) {
+    const double t = time * n / samples;
+    const Vec3 e = fields.electric_field(t) + job.system().static_field, a = fields.vector_potential(t);
+    const std::vector<double> scalars = fields.scalar_amplitudes(t);
+    values.insert(values.end(), {e.x, e.y, e.z, a.x, a.y, a.z, std::reduce(scalars.begin(), scalars.end())});
+  }
+  return values;
+}
+
 /// A propagation with its log, checks, tables and checkpoints.
 class Propagation {
  public:
@@ -83,6 +97,11 @@ class Propagation {
         energy_.*stored_energies[n] = stored.array("energies").at(n);
       sample_.eigenvalues = stored.array("eigenvalues");
       job.log().info(fmt::format("Resuming from step {} of {}", propagator_.steps_done(), stored.path().string()));
+      if (!std::ranges::equal(stored.array("past_fields"), past_fields(job, propagator_.time()),
+                              [](double a, double b) { return std::abs(a - b) <= 1e-8 * (1 + std::abs(a)); }))
+        job.log().warning(
+            "the steps before the checkpoint were taken with other TDExternalFields or another StaticElectricField "
+            "than this input's. To have its fields from time zero, set FromScratch = yes.");
     } else {
       remove_checkpoints(job.folder.path("restart/td"), job.world());
       propagator_.start();
@@ -93,21 +112,11 @@ class Propagation {
     if (!resuming) observe();
   }
 
-  /// What may not change between the parts of one propagation.
-  static Identity identity(const Job& job) {
-    const TdSettings& settings = job.task.td;
-    Identity identity = states_identity(job.model);
-    identity.emplace_back("number of states", std::to_string(job.system().electrons.states));
-    const Vec3 impulse = settings.kick.impulse();
-    identity.emplace_back("kick", fmt::format("({:.9g}, {:.9g}, {:.9g}) at time {:.9g}, mode {}", impulse.x, impulse.y,
-                                              impulse.z, settings.kick.time, static_cast<int>(settings.kick.mode)));
-    identity.emplace_back("MoveIons", settings.move_ions ? "yes" : "no");
-    return identity;
-  }
-
   Outcome run() {
     const long first = propagator_.steps_done(), last = settings_.steps(propagator_.time_step());
     announce(last);
+    if (first > 0 && first >= last)
+      job_.log().notice("the checkpoint is already at the end. Propagate for longer, or set FromScratch = yes.");
     Progress progress(job_.log(), "Propagation", 1.0 * last, 1.0 * first);
     CheckpointSchedule schedule(job_, propagator_.states());
     std::optional<std::string> stopped;
@@ -118,7 +127,7 @@ class Propagation {
       observe();
       stepping += now() - began;
       const long step = propagator_.steps_done();
-      if (step - first == 100 && propagator_.time_step() > settings_.stability_limit(propagator_.spectrum().reached))
+      if (step >= 100 && propagator_.time_step() > settings_.stability_limit(propagator_.spectrum().reached))
         fail_unstable("its highest components grow at every step");
       job_.log().info(fmt::format("Step {:7}  time {:12.4f}  energy {:>20}  electrons {:.8f}", step,
                                   propagator_.time() / job_.folder.units().time(), energy_text(job_, energy_.total),
@@ -188,6 +197,7 @@ class Propagation {
 
     if (propagator_.steps_done() % settings_.energy_interval == 0) update_energy();
     sample_.energy = energy_;
+    sample_.ion_dipole = ion_dipole(job_.system());
     sample_.fields = settings_.fields.values(propagator_.time());
     if (request.total_current) {
       const Current current = propagator_.current();
@@ -217,9 +227,11 @@ class Propagation {
     NamedArrays arrays = propagator_.save();
     arrays["positions"] = origin_;
     arrays["occupations"] = occupations_;
+    arrays["past_fields"] = past_fields(job_, propagator_.time());
     arrays["eigenvalues"] = sample_.eigenvalues;
     for (const auto term : stored_energies) arrays["energies"].push_back(energy_.*term);
-    write_restart(job_, "td", identity(job_), std::move(arrays), propagator_.states(), propagator_.states().size());
+    write_restart(job_, "td", propagation_identity(job_), std::move(arrays), propagator_.states(),
+                  propagator_.states().size());
   }
 
   std::string report(const std::optional<std::string>& stopped) {
@@ -260,7 +272,7 @@ Outcome run_propagation(Job& job) {
   std::optional<Checkpoint> stored = job.task.from_scratch ? std::nullopt : open_restart(job, "td");
   const bool resuming = stored.has_value();
   if (resuming) {
-    std::optional<std::string> difference = restart_difference(job, *stored, Propagation::identity(job));
+    std::optional<std::string> difference = restart_difference(job, *stored, propagation_identity(job));
     const double dt = stored->array("time_step").at(0);
     if (!difference && std::abs(job.task.td.time_step.value_or(dt) - dt) > 1e-12 * dt)
       difference = fmt::format("TDTimeStep is {:g} in {} but {:g} in this run", dt, stored->path().string(),

@@ -74,6 +74,23 @@ Identity states_identity(const KohnSham& model) {
   return identity;
 }
 
+Identity propagation_identity(const Job& job) {
+  const TdSettings& settings = job.task.td;
+  const Vec3 impulse = settings.kick.impulse();
+  std::vector<Vec3> velocities;
+  for (const Atom& atom : job.system().structure.atoms)
+    if (settings.move_ions) velocities.push_back(atom.velocity);
+  Identity identity = states_identity(job.model);
+  identity.insert(identity.end(),
+                  {{"number of states", std::to_string(job.system().electrons.states)},
+                   {"theory", theory(job.system())},
+                   {"kick", fmt::format("({:.9g}, {:.9g}, {:.9g}) at time {:.9g}, mode {}", impulse.x, impulse.y,
+                                        impulse.z, settings.kick.time, static_cast<int>(settings.kick.mode))},
+                   {"MoveIons", settings.move_ions ? "yes" : "no"},
+                   {"the list of first velocities", rounded(flatten(velocities))}});
+  return identity;
+}
+
 std::optional<Checkpoint> open_restart(const Job& job, const std::string& name) {
   const auto phase = job.profiler().phase("reading checkpoints");
   return Checkpoint::open(job.folder.path("restart/" + name), job.world(), job.log());
@@ -111,7 +128,8 @@ void write_restart(const Job& job, const std::string& name, const Identity& iden
   const auto phase = job.profiler().phase("writing checkpoints", states.mine().bytes());
   CheckpointContents contents{
       identity, std::move(arrays), {states.blocks(), count, job.model.mesh().size(), states.is_complex()}};
-  contents.identity.emplace_back("theory", theory(job.system()));
+  if (std::ranges::count(identity, "theory", &Identity::value_type::first) == 0)
+    contents.identity.emplace_back("theory", theory(job.system()));
   auto staging = staging_for(job, states);
   write_checkpoint(
       job.folder.path("restart/" + name), job.world(), contents, box_of(job, states, count),

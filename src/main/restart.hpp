@@ -15,6 +15,8 @@ namespace cuttle {
 Identity system_identity(const KohnSham& model);
 /// The same for its states too: the k-points as well.
 Identity states_identity(const KohnSham& model);
+/// The same, with what may not change between the parts of one propagation.
+Identity propagation_identity(const Job& job);
 
 /// The checkpoint in restart/<name>, if there is one.
 std::optional<Checkpoint> open_restart(const Job& job, const std::string& name);

@@ -37,9 +37,13 @@ Footprint free_memory(const accel::OpenContext& opened, const Communicator& worl
   return {world.min(device), world.min(host)};
 }
 
-accel::OpenContext open_accelerator(const Input& input, const Communicator& world, Log& log, Results& results) {
+accel::OpenContext open_accelerator(const Input& input, const Communicator& world, const Profiler& profiler, Log& log,
+                                    Results& results) {
   accel::Options options = accel::read_options(input);
-  options.on_compile = [&log](const std::string& name) { log.info("Compiling " + name); };
+  options.on_compile = [&log, &profiler, count = 0](const std::string& name) mutable {
+    announce_work(log, fmt::format("Compiling kernel {}, {}, {} into the run; later runs find it cached", ++count, name,
+                                   format_duration(profiler.total_seconds())));
+  };
   accel::OpenContext opened = accel::open_context(options, world, log);
   results["accel.backend"] = accel::to_string(opened.context->backend());
   for (const accel::Placement& placement : opened.ranks) {
@@ -124,13 +128,17 @@ int run(const Arguments& arguments, const Communicator& world, StopRequest& stop
   input.audit(remarks);
   stop.read_walltime(input);
   OutputFolder folder(read_output_units(input));
-  // The results of an earlier run must not pass for those of one that is killed.
-  if (world.is_root()) folder.remove("results.yaml");
+  if (world.is_root()) {
+    // A folder that cannot be written must be found now, and an earlier run's results must not pass for those of one
+    // that is killed.
+    results.write(folder);
+    folder.remove("results.yaml");
+  }
 
   const int threads = set_up_threads(world, remarks);
   const accel::OpenContext opened = [&] {
     const auto phase = profiler.phase("opening the device");
-    return open_accelerator(input, world, log, results);
+    return open_accelerator(input, world, profiler, log, results);
   }();
   log.adopt(remarks);
   accel::Context& context = *opened.context;

@@ -20,8 +20,10 @@ void guess_states(const Job& job, const Checkpoint& ground_state, const States& 
   const std::optional<Checkpoint> own = job.task.from_scratch ? std::nullopt : open_restart(job, "unocc");
   for (const Checkpoint* stored : {own ? &*own : nullptr, &ground_state})
     if (stored != nullptr && !restart_difference(job, *stored, states_identity(job.model)) &&
-        (states.is_complex() || !stored->shape().is_complex))
+        (states.is_complex() || !stored->shape().is_complex)) {
+      job.log().info("Starting from " + stored->path().string());
       return read_restart_states(job, *stored, states);
+    }
 }
 
 }  // namespace
@@ -46,6 +48,7 @@ Outcome run_unoccupied(Job& job) {
   Progress progress(job.log(), "States", -std::log10(tolerance));
   CheckpointSchedule schedule(job, solver.states());
   Status status = Status::not_converged;
+  std::optional<std::string> stopped;
   double residual = 0;
   solver.start();
   for (long iteration = 1; status == Status::not_converged && iteration <= job.task.scf.max_iterations; ++iteration) {
@@ -55,12 +58,14 @@ Outcome run_unoccupied(Job& job) {
     progress.update(std::max(0.0, -std::log10(residual + 1e-16)));
     if (residual <= tolerance) {
       status = Status::finished;
-    } else if (job.stop.poll(job.world())) {
+    } else if (stopped = job.stop.poll(job.world()); stopped) {
       status = Status::stopped;
     } else if (schedule.due(iteration)) {
       save();
     }
   }
+
+  if (job.task.write_checkpoints || stopped) save();
 
   // A path is no fair sample of the zone, so the Fermi energy is the ground state's.
   Occupations occupations = system.electrons.fill(solver.eigenvalues(), system.kpoints.weights());
@@ -75,11 +80,10 @@ Outcome run_unoccupied(Job& job) {
     write_bands(job, levels);
   }
   write_fields(job, "static", job.task.output, solver.states(), wanted, density, {});
-  if (job.task.write_checkpoints || status == Status::stopped) save();
   if (status == Status::not_converged)
     job.log().warning("not all states converged. Run it again to go on, or raise MaximumIter or ExtraStates.");
-  return {status, fmt::format("{} states at each of {} k-point(s), largest residual {:.2e}", needed,
-                              system.kpoints.size(), residual)};
+  return {status, fmt::format("{}{} states at each of {} k-point(s), largest residual {:.2e}",
+                              stopped ? *stopped + "; " : "", needed, system.kpoints.size(), residual)};
 }
 
 }  // namespace cuttle

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <csignal>
 #include <filesystem>
 
 #include "accel/startup.hpp"
@@ -83,10 +84,14 @@ int command_line(int argc, char** argv) {
 }  // namespace cuttle
 
 int main(int argc, char** argv) {
+  std::signal(SIGXFSZ, SIG_IGN);  // a limit on the size of files is then a failed write, like a full disk
   try {
     return cuttle::command_line(argc, argv);
   } catch (const cuttle::Error& error) {
     fmt::print(stderr, "Error: {}\n", error.what());
     return error.exit_status();
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "Error: {}\n", error.what());
+    return 1;
   }
 }

@@ -49,7 +49,7 @@ struct KickedWell {
   Vec3 dipole(int spin, double t) const {
     Vec3 d{0.3, -0.2, 0.1};
     for (int m = 0; m < 3; ++m) {
-      d += 8.0 / spins * dot(kick.electron_momentum(spin), modes[m]) * std::sin(frequencies[m] * t) / frequencies[m] *
+      d -= 8.0 / spins * dot(kick.electron_momentum(spin), modes[m]) * std::sin(frequencies[m] * t) / frequencies[m] *
            modes[m];
     }
     return d;

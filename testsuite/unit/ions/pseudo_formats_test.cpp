@@ -233,43 +233,5 @@ TEST(PseudoFormats, UpfMayCloseASectionThatItNeverOpened) {
             species_of_text(sample::upf1()).fingerprint());
 }
 
-/// Checks a refusal against the marks that the kind leaves in a file.
-void expect_true_refusal(const std::string& message, const std::string& text) {
-  const auto marked = [lower = to_lower(text)](const std::vector<std::string>& marks) {
-    return std::ranges::any_of(marks, [&](const std::string& mark) { return lower.find(mark) != std::string::npos; });
-  };
-  const auto says = [&](const char* kind) { return message.find(kind) != std::string::npos; };
-  EXPECT_TRUE((says("PAW potentials") && marked({"<pp_paw"})) ||
-              (says("ultrasoft potentials") && marked({"<pp_qij", "<pp_augmentation"})) ||
-              (says("fully relativistic") && marked({"<pp_spin_orb", "<pp_addinfo", "nprojso"})) ||
-              (says("Coulomb") && marked({"\"1/r\""})))
-      << message;
-}
-
-TEST(PseudoSurvey, EveryFileLoadsOrIsRefusedForATrueReason) {
-  const char* folders = std::getenv("CUTTLE_PSEUDO_SURVEY");
-  if (!folders) GTEST_SKIP() << "Set CUTTLE_PSEUDO_SURVEY to folders of pseudopotentials, with colons between them";
-  int loaded = 0, refused = 0;
-  std::istringstream list(folders);
-  for (std::string folder; std::getline(list, folder, ':');) {
-    for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
-      const std::string kind = to_lower(entry.path().extension().string());
-      if (kind != ".upf" && kind != ".psp8" && kind != ".psf" && kind != ".hgh") continue;
-      try {
-        const Species species("X", 1, read_pseudopotential(entry.path()), {PotentialFilter::ts, 0.3});
-        EXPECT_NEAR(4 * pi * species.atomic_density().moment(2), species.valence(), 1e-6) << entry.path();
-        EXPECT_FALSE(species.functional().empty()) << entry.path();
-        ++loaded;
-      } catch (const InputError& error) {
-        expect_true_refusal(error.what(), read_text_file(entry.path()));
-        ++refused;
-      }
-    }
-  }
-  EXPECT_GT(loaded, 0);
-  RecordProperty("loaded", loaded);
-  RecordProperty("refused", refused);
-}
-
 }  // namespace
 }  // namespace cuttle

@@ -1,0 +1,25 @@
+# One test for each class of test_*.py that has tests. The words in its name give its labels.
+if(NOT TARGET cuttle)
+  return()
+endif()
+
+set(environment "PATH=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}:$ENV{PATH}" CUTTLE_TEST_MPIRUN=${MPIEXEC_EXECUTABLE})
+
+file(GLOB topics CONFIGURE_DEPENDS test_*.py)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${topics})
+foreach(topic IN LISTS topics)
+  string(REGEX REPLACE ".*/test_(.*)\\.py" "\\1" name ${topic})
+  file(STRINGS ${topic} lines REGEX "^class |^    def test_")
+  list(JOIN lines "|" lines)
+  string(REGEX MATCHALL "class [A-Za-z]+[^|]*[|]    def" classes "${lines}")
+  list(TRANSFORM classes REPLACE "^class ([A-Za-z]+).*" "\\1")
+  foreach(class IN LISTS classes)
+    string(REGEX MATCHALL "Slow|Mpi|Opencl|Cuda" labels ${class})
+    string(TOLOWER "${labels}" labels)
+    if(NOT class MATCHES "Opencl|Cuda")
+      list(APPEND labels host)
+    endif()
+    cuttle_test(integration.${name}.${class} COMMAND ${CUTTLE_PYTHON} ${topic} ${class}
+                LABELS integration ${labels} ENVIRONMENT ${environment})
+  endforeach()
+endforeach()
