@@ -27,7 +27,7 @@ class Unit:
     def inputs(self) -> list[Path]:
         """The source and all that it includes."""
         rule = subprocess.check_output(["c++", *self.flags, "-M", str(self.source)], text=True)
-        return sorted({Path(name).resolve() for name in shlex.split(rule.replace("\\\n", " "))[1:]})
+        return [Path(name).resolve() for name in shlex.split(rule.replace("\\\n", " "))[1:]]
 
 
 def compiled_units(build: Path) -> list[Unit]:
@@ -39,18 +39,20 @@ def compiled_units(build: Path) -> list[Unit]:
 
 
 def other_units(built: list[Unit], seen: set[Path]) -> list[Unit]:
-    """The sources that this build leaves out, such as examples and fuzzers, with the include paths of all of it."""
+    """The sources that this build leaves out, such as the fuzzers, with the include paths of all of it."""
     flags = ["-std=c++20", "-fopenmp"]
     for unit in built:
         flags += [word for word in unit.flags if word.startswith("-I")]
-        flags += [word + folder for word, folder in zip(unit.flags, unit.flags[1:]) if word == "-isystem"]
+        folders = [folder for word, folder in zip(unit.flags, unit.flags[1:]) if word == "-isystem"]
+        flags += ["-isystem" + folder for folder in folders if not Path(folder).is_relative_to(ROOT)]
     names = subprocess.check_output(["git", "ls-files", "*.cpp"], cwd=ROOT, text=True).splitlines()
     return [Unit(ROOT / name, list(dict.fromkeys(flags))) for name in names if ROOT / name not in seen]
 
 
 def check(unit: Unit, passed: Path) -> bool:
     key = hashlib.sha256(subprocess.check_output([TIDY, "--version"]))
-    for text in [" ".join(unit.flags).encode(), *(file.read_bytes() for file in [ROOT / ".clang-tidy", *unit.inputs()])]:
+    files = [ROOT / ".clang-tidy", *unit.inputs()]
+    for text in [" ".join(unit.flags).encode(), *map(Path.read_bytes, files)]:
         key.update(text.replace(bytes(ROOT), b""))
     stamp = passed / key.hexdigest()
     if stamp.exists():

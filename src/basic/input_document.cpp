@@ -91,6 +91,7 @@ class DocumentReader {
     Source& main = add_source(file.empty() ? "input" : file.string(), file, std::move(text));
     if (bytes_ > max_input_bytes) Place{&main}.fail(too_large());
     std::vector<Source*> commands;
+    commands.reserve(overrides.size());
     for (const std::string& command : overrides) commands.push_back(&add_override(command));
     read_source(main, 1);
     for (Source* command : commands) read_source(*command, 0);

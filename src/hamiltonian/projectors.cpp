@@ -75,7 +75,7 @@ double entry_count(const System& system, int width) {
 
 /// Reaching a state's value costs about as much as six projectors.
 int cheapest_width(const System& system) {
-  return std::ranges::min({1, 5, 9}, {}, [&](int width) { return (width + 6) * entry_count(system, width); });
+  return std::ranges::min(std::array{1, 5, 9}, {}, [&](int width) { return (width + 6) * entry_count(system, width); });
 }
 
 }  // namespace

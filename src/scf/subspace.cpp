@@ -125,7 +125,7 @@ class RayleighRitz {
   }
 
  private:
-  static constexpr int width = sizeof(T) / sizeof(double);
+  static constexpr int width = std::is_same_v<T, double> ? 1 : 2;
 
   static Batch block_of(const States& states, long block) { return states.part(block, states.mine().states); }
   Panel<T> whole(const States& states) const {

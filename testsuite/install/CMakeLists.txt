@@ -6,3 +6,9 @@ if(TARGET cuttle)
   cuttle_test(install.clone COMMAND ${script} clone ${folders} LABELS package slow)
 endif()
 cuttle_test(install.fetch_content COMMAND ${script} fetch_content ${folders} LABELS package slow)
+
+# The test `package` builds this example as a user would. Here it meets the compiler's warnings and clang-tidy.
+add_library(example_heat OBJECT ${PROJECT_SOURCE_DIR}/examples/heat/heat.cpp)
+cuttle_test_settings(example_heat)
+target_link_libraries(example_heat PRIVATE cuttle::accel)
+cuttle_add_kernels(example_heat ${PROJECT_SOURCE_DIR}/examples/heat/heat.cl)

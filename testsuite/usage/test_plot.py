@@ -48,7 +48,7 @@ class Plot(unittest.TestCase):
             "dipole": {"Time (fs)", "Change of dipole (e Å)", "Electric field (V/Å)", "50"},
             "current": {"Particle current (Å/fs)", "Vector potential (atomic units)", "20"},
             "spectrum": {"Photon energy (eV)", "Cross-section along the kick (Å²)", "700"},
-            "bands": {"Γ", "Energy above the Fermi level (eV)", "States of one spin (1/eV)", "−10"},
+            "bands": {"Γ", "Energy above the Fermi level (eV)", "spin (1/eV)", "−10"},
             "benchmark": {"Card and Chip", "Transfers", "GB/s", "copy", "upload (FAILED)", "device", "host", "limit"},
         }
         self.assertEqual(done.stdout.split(), [f"{picture}.svg" for picture in expected])

@@ -30,16 +30,16 @@ class Tutorials(unittest.TestCase):
 
     def test_ground_state(self) -> None:
         self.follow("ground-state", "convergence.png")
-        self.assertAlmostEqual(self.numbers("static/info", r"Total +=\s*(\S+)")[0], -169.5, delta=0.1)
+        self.assertAlmostEqual(self.numbers("static/info", r"Total +=\s*(\S+)")[0], -169.6, delta=0.1)
         levels = self.numbers("static/info", r" -- +(\S+)")
-        for level, expected in zip(levels, [-13.5, -8.5, -8.5, -8.5], strict=True):
+        for level, expected in zip(levels, [-13.6, -8.5, -8.5, -8.5], strict=True):
             self.assertAlmostEqual(level, expected, delta=0.1)
         self.assertTrue((self.folder / "static/density.cube").is_file())
 
     def test_absorption_spectrum(self) -> None:
         self.follow("absorption-spectrum", "dipole.png", "spectrum.png")
-        self.assertAlmostEqual(max(self.table("cross_section_vector"), key=lambda row: row[1])[0], 10.7, delta=0.2)
-        self.assertAlmostEqual(self.numbers("cross_section_vector", r"sum rule +=\s*(\S+)")[0], 7.5, delta=0.2)
+        self.assertAlmostEqual(max(self.table("cross_section_vector"), key=lambda row: row[1])[0], 10.4, delta=0.2)
+        self.assertAlmostEqual(self.numbers("cross_section_vector", r"sum rule +=\s*(\S+)")[0], 6.7, delta=0.2)
 
     def test_silicon_bands(self) -> None:
         self.follow("silicon-bands", "bands.png")

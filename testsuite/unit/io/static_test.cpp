@@ -58,8 +58,8 @@ TEST_F(StaticFiles, InfoHasTheLinesOfOctopus) {
            "\n#k =       1, k = (  0.500000,  0.000000,  0.000000)\n   1   up    -1.000000       1.000000\n   1   dn",
            "\nFermi energy =     0.250000 H\n\n",
            "\nEnergy [H]:\n      Total       =       -31.92089771\n      Free        =       -31.93089771\n",
-           "\nLocal Magnetic Moments (sphere radius [b] =   2.221):\n Ion                    mz\n   1        Si       "
-           "0.0",
+           "\nLocal Magnetic Moments (sphere radius [b] =   2.221):\n Ion                    mz\n",
+           " mz\n   1        Si       0.0",
            "\nDipole:                 [b]          [Debye]\n      <x> =    1.28734E-15      3.27209E-15\n",
            "\n      abs_energy =  0.00000000E+00 ( 0.00000000E+00) [H]\n",
            "\n   1        Si   1.00000000E-15   0.00000000E+00  -5.37162454E-03\n",
