@@ -298,7 +298,7 @@ void measure_fft_ladder(Benchmark& benchmark) {
       if (row->of(benchmark.context()))
         row->set_limit(rate_of_one_pass(benchmark, ladder.gigaflop(), 4.0 * n * n), "one copy");
     }
-    for (Context* side : benchmark.sides()) forget_fft_plans(*side);
+    for (Context* side : benchmark.sides()) rows.back()->attempt([&] { forget_fft_plans(*side); });
   });
 }
 

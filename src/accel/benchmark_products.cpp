@@ -193,8 +193,12 @@ void measure_work_division(Benchmark& benchmark, const Input& input) {
   const long swept = order_for(benchmark.host(), std::min(*device_rate, *host_rate));
   const long largest = order_for(benchmark.host(), *device_rate);
   benchmark.section("Work division (dgemm in pinned memory)", [&] {
-    sweep_shares(benchmark, division, swept);
-    if (largest > swept) measure_largest_product(benchmark, division, largest);
+    try {
+      sweep_shares(benchmark, division, swept);
+      if (largest > swept) measure_largest_product(benchmark, division, largest);
+    } catch (const ResourceError& error) {
+      benchmark.add("pinning the matrices", "GFLOP/s").failure = error.what();
+    }
   });
 }
 

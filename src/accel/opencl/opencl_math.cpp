@@ -7,6 +7,7 @@
 #include <array>
 #include <cuttle/error.hpp>
 #include <limits>
+#include <mutex>
 #include <string>
 #include <unordered_map>
 #include <utility>
@@ -15,6 +16,13 @@
 
 namespace cuttle::accel {
 namespace {
+
+/// CLBlast has one table of parameters and one cache of programs for the process, and threads that fill them at once
+/// corrupt them. A call only queues work, so devices still run side by side.
+std::mutex& clblast_mutex() {
+  static std::mutex mutex;
+  return mutex;
+}
 
 void check_clblast(clblast::StatusCode status, const char* call) {
   if (status == clblast::StatusCode::kSuccess) return;
@@ -122,6 +130,7 @@ class OpenclMath final : public MathBackend {
   /// for tall matrices cost more than the product and as much memory again.
   void tune_gemm(Scalar scalar) {
     if (std::exchange(tuned_[static_cast<int>(scalar)], true)) return;
+    const std::scoped_lock lock(clblast_mutex());
     using enum clblast::Precision;
     const auto precision = std::array{kSingle, kDouble, kComplexSingle, kComplexDouble}[static_cast<int>(scalar)];
     auto* const device = static_cast<cl_device_id>(context_.device().native_device());
@@ -165,15 +174,15 @@ class OpenclMath final : public MathBackend {
   template <class Function>
   void call(const char* name, Scalar scalar, const Function& function) {
     queue_ = cl_queue_of(context_);
+    const std::scoped_lock lock(clblast_mutex());
     check_clblast(with_type(scalar, function), name);
   }
 
   template <class Function>
   Number reduce(const char* name, Scalar scalar, const Function& function) {
-    queue_ = cl_queue_of(context_);
     return with_type(scalar, [&]<class T>(T zero) -> Number {
       Buffer<T> result(context_, 1, name);
-      check_clblast(function(zero, cl_memory_of(Operand::of(result.view()))), name);
+      call(name, scalar, [&](auto) { return function(zero, cl_memory_of(Operand::of(result.view()))); });
       return to_host(context_, result)[0];
     });
   }
