@@ -127,7 +127,11 @@ class ClfftPlan final : public FftPlan {
 }  // namespace
 
 std::unique_ptr<FftPlan> plan_with_clfft(Context& context, const FftProblem& problem) {
-  if (!clfft_has_layout(problem)) return nullptr;
+  std::size_t largest_group = 0;
+  clGetDeviceInfo(static_cast<cl_device_id>(context.device().native_device()), CL_DEVICE_MAX_WORK_GROUP_SIZE,
+                  sizeof largest_group, &largest_group, nullptr);
+  // With smaller groups clFFT ends the process.
+  if (largest_group < 64 || !clfft_has_layout(problem)) return nullptr;
   auto plan = std::make_unique<ClfftPlan>(context, problem);
   if (!plan->bake(context, problem)) plan.reset();
   return plan;
