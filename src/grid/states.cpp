@@ -25,20 +25,23 @@ Batch States::part(long block, Range states) const {
   return part.in(mine_.values.sub(part.offset * part.stride * part.width()));
 }
 
+double tune(const char* name, double value);
 double States::batch_bytes(bool gpu, int compute_units, int copies) {
   // A GPU wants all the work it can get at once. A CPU wants the batch and one copy to stay in its caches.
-  return gpu ? 0.9e9 / std::max(1.0, copies / 2.0) : 1.5e6 * compute_units;
+  return gpu ? 0.9e9 / std::max(1.0, copies / 2.0) : tune("T_BATCH", 1.5e6) * compute_units;
 }
 
-std::vector<Batch> States::batches(int copies) const {
+std::vector<Batch> States::batches(int copies, Range among) const {
   const accel::Context& context = runtime_.context;
   const double bytes = runtime_.ranks.domains.min(batch_bytes(context.is_gpu(), context.compute_units(), copies));
-  const long states = mine_.states.size();
-  const long fit = std::max(1L, static_cast<long>(bytes / (8.0 * mine_.width() * longest_domain_)));
+  const Range range = intersection(mine_.states, among);
+  const long states = range.size();
+  // The projectors take four complex states at once, or eight real ones.
+  const long fit = std::max(1L, static_cast<long>(bytes / (16.0 * longest_domain_)) / 4) * 8 / mine_.width();
   std::vector<Batch> batches;
-  if (states == 0) return batches;
+  if (range.empty()) return batches;
 
-  if (fit >= states) {
+  if (fit >= states && states == mine_.states.size()) {
     for (long block = mine_.blocks.begin; block < mine_.blocks.end; block += fit / states) {
       Batch batch = part(block, mine_.states);
       batch.blocks.end = std::min(mine_.blocks.end, block + fit / states);
@@ -46,12 +49,11 @@ std::vector<Batch> States::batches(int copies) const {
     }
     return batches;
   }
-  // Kernels take real states in pairs.
-  const long pieces = (states + fit - 1) / fit, even = (states + pieces - 1) / pieces;
-  const long length = mine_.is_complex ? even : even + even % 2;
+  const long pieces = (states + fit - 1) / fit, set = 8 / mine_.width();
+  const long length = ((states + pieces - 1) / pieces + set - 1) / set * set;
   for (long block = mine_.blocks.begin; block < mine_.blocks.end; ++block)
-    for (long first = mine_.states.begin; first < mine_.states.end; first += length)
-      batches.push_back(part(block, {first, std::min(mine_.states.end, first + length)}));
+    for (long first = range.begin; first < range.end; first += length)
+      batches.push_back(part(block, {first, std::min(range.end, first + length)}));
   return batches;
 }
 

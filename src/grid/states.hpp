@@ -71,8 +71,10 @@ class States {
 
   /// mine() in pieces of the size that runs fastest, for work that needs `copies` scratch batches of each. The same
   /// pieces on all ranks that share these states.
-  std::vector<Batch> batches(int copies = 1) const;
-  /// The most that a batch holds, in bytes, unless one state is larger.
+  std::vector<Batch> batches(int copies = 1) const { return batches(copies, mine_.states); }
+  /// The same for those that are among some states of each block.
+  std::vector<Batch> batches(int copies, Range among) const;
+  /// The most that a batch holds, in bytes, unless four complex states are more.
   static double batch_bytes(bool gpu, int compute_units, int copies);
 
   /// The entries for this rank's states of an array over [block][state].

@@ -4,15 +4,18 @@
 
 #include "grid/star.hpp"
 #include "grid/states.hpp"
+#include "grid/tiles.hpp"
 
 namespace cuttle {
 
-/// For an operator H: out = a in + b H in + c other. Real states take the real parts.
+/// For an operator H: out = a in + b H in + c other. b is not zero, and real states take the real parts.
 struct Update {
   Complex a = 0, b = 1;
   double c = 0;
   /// Read only if c is not zero.
   accel::View<const double> other = {};
+  /// Empty, or for every block an energy to take from H.
+  accel::View<const double> shifts = {};
 };
 
 /// The fused kernel: a finite difference, a local potential and an Update, in one pass over the states.
@@ -30,15 +33,25 @@ class Stencil {
              const Batch& out) const;
 
  private:
+  struct DeviceTiles {
+    DeviceTiles() = default;
+    DeviceTiles(accel::Context& context, const TileSet& set);
+
+    accel::Buffer<int> tiles, work;
+    long count = 0, total_work = 0;
+  };
   struct Job {
     const Star& star;
     accel::View<const double> potential;
     long spins;
     const Update& update;
     const Batch &in, &out;
-    accel::View<const int> tiles;
+    const DeviceTiles& tiles;
+    /// As the kernels take them: out = b (H + a) in + b c other.
+    Complex a, b, c;
     accel::View<const double> ghosts;
   };
+  bool marches() const { return arms_ == 3 && domain_.mesh().order() <= 6; }
   void run_on_gpu(const Job& job) const;
   void run_on_cpu(const Job& job) const;
 
@@ -46,7 +59,8 @@ class Stencil {
   const Domain& domain_;
   Form form_;
   int arms_;
-  accel::Buffer<int> directions_, interior_, boundary_;
+  accel::Buffer<int> directions_;
+  DeviceTiles interior_, boundary_;
   /// The GPU reads the table entry by entry, the CPU in runs.
   accel::Buffer<int> table_, row_starts_, runs_;
   int ring_rows_ = 0;

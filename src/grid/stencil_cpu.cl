@@ -1,10 +1,11 @@
-// The CPU form of the fused Hamiltonian kernel, out = a in + b (star + potential) in + c other, for the host and for
+// The CPU form of the fused Hamiltonian kernel, out = b (star + potential + a) in + b c other, for the host and for
 // OpenCL's CPU devices.
 //
-// A worker takes tiles of whole rows and marches along z. It keeps the planes that the star reaches in a ring of its
-// own, laid out densely with zeros, periodic images and ghosts in place, so that the inner loop has no branch.
+// The workers share the planes of all states' tiles equally. A tile is a band of whole rows, in which a worker marches
+// along z. It keeps the planes that the star reaches in a ring of its own, laid out densely with zeros, periodic images
+// and ghosts in place, so that the inner loop looks nothing up.
 //
-// Constants: COMPLEX; PHASED (whether the weights are complex); ORDER and ARMS, or 0 to take them at run time.
+// Constants: COMPLEX; ORDER and ARMS, or 0 to take them at run time; MAX_TERMS, at least their product.
 
 FUNCTION double8 load_some(GLOBAL const double* from, int count) {
   double lanes[8] = {0, 0, 0, 0, 0, 0, 0, 0};
@@ -16,12 +17,6 @@ FUNCTION void store_some(double8 value, GLOBAL double* to, int count) {
   double lanes[8];
   store8(value, lanes);
   for (int i = 0; i < count; ++i) to[i] = lanes[i];
-}
-
-// Four complex numbers, each times i.
-FUNCTION double8 times_i(double8 value) {
-  return make8(-1, 1, -1, 1, -1, 1, -1, 1) *
-         make8(value[1], value[0], value[3], value[2], value[5], value[4], value[7], value[6]);
 }
 
 // The potential for eight doubles of a state.
@@ -52,86 +47,136 @@ FUNCTION void fill_row(GLOBAL const int* run, GLOBAL const int* end, GLOBAL cons
   }
 }
 
-// a in + b (star + diagonal) in, for eight doubles of the ring.
-FUNCTION double8 apply_star(GLOBAL const double* at, const int* ahead, const int* behind, const double2* weights,
-                            int terms, double8 diagonal, double2 a, double2 b) {
-  const double8 here = load8(at);
-  double8 even = diagonal * here, even2 = splat8(0.0), odd = splat8(0.0);
-  UNROLL
-  for (int t = 0; t < (ORDER ? ORDER * ARMS : terms); ++t) {
-    const double8 plus = load8(at + ahead[t]), minus = load8(at + behind[t]);
-    if (t & 1) {
-      even2 = even2 + weights[t].x * (plus + minus);
-    } else {
-      even = even + weights[t].x * (plus + minus);
-    }
-    if (PHASED) odd = odd + weights[t].y * (plus - minus);
-  }
-  even = even + even2;
-  if (!COMPLEX) return a.x * here + b.x * even;
-  if (!PHASED) return a.x * here + b.x * even + times_i(a.y * here + b.y * even);
-  return a.x * here + b.x * even - b.y * odd + times_i(a.y * here + b.y * even + b.x * odd);
+// What is the same for all points of a plane. A term is one distance along one arm, at offsets in the ring.
+typedef struct {
+  double8 real[MAX_TERMS], imaginary[MAX_TERMS], centre, a_imaginary, b_real, b_imaginary;
+  long ahead[MAX_TERMS], behind[MAX_TERMS];
+  int order, arms, phased;
+} Terms;
+
+// Four complex numbers, each with its parts swapped.
+FUNCTION double8 swapped(double8 value) {
+  return make8(value[1], value[0], value[3], value[2], value[5], value[4], value[7], value[6]);
 }
 
-HOT_KERNEL void stencil_cpu(int workers, GLOBAL const int* tiles, int tile_count, GLOBAL const int* row_starts,
-                            GLOBAL const int* runs, int table_x, int table_y, int order, int arms,
-                            GLOBAL const int* directions, int points, long stride, long ghost_stride, int first_block,
-                            int blocks, int states, int spins, GLOBAL const double2* block_weights, double centre,
-                            GLOBAL const double* potential, long spin_stride, double2 a, double2 b, double c,
-                            GLOBAL const double* in, GLOBAL const double* ghosts, GLOBAL const double* other,
-                            GLOBAL double* out, int pitch, int plane_size, GLOBAL double* rings) {
+// Times swapped(value), this gives i x value.
+FUNCTION double8 imaginary_factor(double x) { return make8(-x, x, -x, x, -x, x, -x, x); }
+
+// b ((star + v + a) in + extra), for eight doubles of the ring.
+FUNCTION double8 apply_star(GLOBAL const double* at, const Terms* terms, double8 v, double8 extra) {
+  const int order = ORDER ? ORDER : terms->order, arms = ARMS ? ARMS : terms->arms;
+  const double8 here = load8(at);
+  double8 even = (terms->centre + v) * here, even2 = extra, odd = splat8(0.0);
+  UNROLL
+  for (int arm = 0; arm < arms; ++arm) {
+    const bool phased = COMPLEX && (terms->phased >> arm & 1), along_x = ARMS == 3 && arm == 0;
+    UNROLL
+    for (int j = 1; j <= order; ++j) {
+      const int t = arm * order + j - 1;
+      const long ahead = along_x ? (COMPLEX ? 2 : 1) * j : terms->ahead[t];
+      const double8 plus = load8(at + ahead), minus = load8(at + (ARMS == 3 && arm < 2 ? -ahead : terms->behind[t]));
+      if (j & 1) {
+        even2 = even2 + terms->real[t] * (plus + minus);
+      } else {
+        even = even + terms->real[t] * (plus + minus);
+      }
+      if (phased) odd = odd + terms->imaginary[t] * (plus - minus);
+    }
+  }
+  even = even + even2;
+  if (!COMPLEX) return terms->b_real * even;
+  even = even + imaginary_factor(1.0) * swapped(odd + terms->a_imaginary * here);
+  return terms->b_real * even + terms->b_imaginary * swapped(even);
+}
+
+// `count` doubles of one run. The first and the last vector overlap their neighbours, so that the others are aligned.
+FUNCTION void apply_to_run(GLOBAL const double* row, int first, int count, const Terms* terms, GLOBAL const double* v,
+                           bool with_other, double2 c, GLOBAL const double* other, GLOBAL double* out) {
+  if (count < 8) {
+    const double8 few = load_some(v, COMPLEX ? count / 2 : count);
+    const double8 more = with_other ? load_some(other, count) : splat8(0.0);
+    const double8 vs = COMPLEX ? make8(few[0], few[0], few[1], few[1], few[2], few[2], 0, 0) : few;
+    store_some(apply_star(row + first, terms, vs, c.x * more + imaginary_factor(c.y) * swapped(more)), out, count);
+    return;
+  }
+  for (int next = -(first & 7); next < count; next += 8) {
+    const int i = max(0, min(next, count - 8));
+    double8 extra = splat8(0.0);
+    if (with_other) extra = c.x * load8(other + i) + imaginary_factor(c.y) * swapped(load8(other + i));
+    store8(apply_star(row + first + i, terms, spread(v + (COMPLEX ? i >> 1 : i)), extra), out + i);
+  }
+}
+
+// `work` has, for each plane of each tile in turn, the work that comes before it in a state, of `state_work` in all.
+HOT_KERNEL void stencil_cpu(int workers, GLOBAL const int* tiles, int tile_count, GLOBAL const int* work,
+                            long state_work, GLOBAL const int* row_starts, GLOBAL const int* runs, int table_x,
+                            int table_y, int order, int arms, int phased, GLOBAL const int* directions, int points,
+                            long stride, long ghost_stride, int first_block, int blocks, int states, int spins,
+                            GLOBAL const double2* block_weights, double centre, int shifted,
+                            GLOBAL const double* shifts, GLOBAL const double* potential, long spin_stride, double2 a,
+                            double2 b, double2 c, GLOBAL const double* in, GLOBAL const double* ghosts,
+                            GLOBAL const double* other, GLOBAL double* out, int pitch, int plane_size,
+                            GLOBAL double* rings) {
   FOR_GROUP (worker, workers) {
     const int width = COMPLEX ? 2 : 1, slots = 2 * order + 1;
-    const long jobs = (long)blocks * states * tile_count;
+    const long all_work = state_work * blocks * states;
+    const long from = all_work * worker / workers, to = all_work * (worker + 1) / workers;
+    const bool with_other = c.x != 0 || c.y != 0;
     GLOBAL double* ring = rings + worker * slots * plane_size;
-    for (long job = jobs * worker / workers; job < jobs * (worker + 1) / workers; ++job) {
-      GLOBAL const int* tile = tiles + 4 * (job % tile_count);
-      const long state = job / tile_count, block = first_block + state / states, start = state * width * stride;
-      const int y_begin = tile[1], y_end = tile[0], z_begin = tile[2], z_end = tile[3];
+    Terms terms;
+    terms.order = order;
+    terms.arms = arms;
+    terms.phased = phased;
+    terms.a_imaginary = splat8(a.y);
+    terms.b_real = splat8(b.x);
+    terms.b_imaginary = imaginary_factor(b.y);
+
+    for (long state = from / state_work; state * state_work < to; ++state) {
+      const long block = first_block + state / states, start = state * width * stride;
       GLOBAL const double* local_potential = potential + block % spins * spin_stride;
-      double2 weights[ORDER ? ORDER * ARMS : MAX_TERMS];
-      int ahead[ORDER ? ORDER * ARMS : MAX_TERMS], behind[ORDER ? ORDER * ARMS : MAX_TERMS];
-      for (int t = 0; t < order * arms; ++t) weights[t] = block_weights[block * order * arms + t];
+      terms.centre = splat8(centre + a.x - (shifted ? shifts[block] : 0.0));
+      for (int t = 0; t < order * arms; ++t) {
+        terms.real[t] = splat8(block_weights[block * order * arms + t].x);
+        terms.imaginary[t] = splat8(block_weights[block * order * arms + t].y);
+      }
 
-      // `newest` and `z` count planes of the table.
-      for (int newest = z_begin; newest < z_end + 2 * order; ++newest) {
-        const int z = newest - order;
-        const int trim = arms == 3 && (newest < z_begin + order || newest >= z_end + order) ? order : 0;
-        for (int y = y_begin + trim; y < y_end + 2 * order - trim; ++y) {
-          GLOBAL const int* row = row_starts + newest * table_y + y;
-          fill_row(runs + 3 * row[0], runs + 3 * row[1], in + start, ghosts + state * width * ghost_stride, points,
-                   table_x, ring + newest % slots * plane_size + (y - y_begin) * pitch);
+      GLOBAL const int* before = work;
+      for (GLOBAL const int* tile = tiles; tile < tiles + 4 * tile_count; tile += 4) {
+        const int y_begin = tile[1], y_end = tile[0];
+        int z_begin = tile[2], z_end = tile[2];
+        for (int z = tile[2]; z < tile[3]; ++z, ++before) {
+          z_begin += state * state_work + *before < from;
+          z_end += state * state_work + *before < to;
         }
-        if (z < z_begin + order) continue;
 
-        for (int t = 0; t < order * arms; ++t) {
-          GLOBAL const int* d = directions + 3 * (t / order);
-          const int j = t % order + 1, in_plane = j * (d[0] * width + d[1] * pitch);
-          ahead[t] = ((z + j * d[2]) % slots - z % slots) * plane_size + in_plane;
-          behind[t] = ((z - j * d[2]) % slots - z % slots) * plane_size - in_plane;
-        }
-        for (int y = y_begin + order; y < y_end + order; ++y) {
-          GLOBAL const int* row = row_starts + z * table_y + y;
-          for (GLOBAL const int* run = runs + 3 * row[0]; run < runs + 3 * row[1]; run += 3) {
-            const int x = max(run[0], order), count = width * (min(run[0] + run[1], table_x - order) - x);
-            if (run[2] >= points || count <= 0) continue;
-            const long point = run[2] + x - run[0], offset = start + width * point;
-            GLOBAL const double* at = ring + z % slots * plane_size + (y - y_begin) * pitch + width * x;
-            GLOBAL const double* v = local_potential + point;
-            if (count < 8) {
-              const double8 few = load_some(v, count / width);
-              const double8 vs = COMPLEX ? make8(few[0], few[0], few[1], few[1], few[2], few[2], 0, 0) : few;
-              double8 result = apply_star(at, ahead, behind, weights, order * arms, splat8(centre) + vs, a, b);
-              if (c != 0) result = result + c * load_some(other + offset, count);
-              store_some(result, out + offset, count);
-              continue;
+        // `newest` and `z` count planes of the table.
+        for (int newest = z_begin; z_begin < z_end && newest < z_end + 2 * order; ++newest) {
+          const int z = newest - order;
+          const int trim = arms == 3 && (newest < z_begin + order || newest >= z_end + order) ? order : 0;
+          GLOBAL double* plane = ring + newest % slots * plane_size;
+          for (int y = y_begin + trim; y < y_end + 2 * order - trim; ++y) {
+            GLOBAL const int* row = row_starts + newest * table_y + y;
+            fill_row(runs + 3 * row[0], runs + 3 * row[1], in + start, ghosts + state * width * ghost_stride, points,
+                     table_x, plane + (y - y_begin) * pitch);
+          }
+          if (z < z_begin + order) continue;
+
+          const int slot = z % slots;
+          for (int arm = 0, t = 0; arm < arms; ++arm)
+            for (int j = 1; j <= order; ++j, ++t) {
+              GLOBAL const int* d = directions + 3 * arm;
+              const int in_plane = j * (d[0] * width + d[1] * pitch);
+              terms.ahead[t] = ((z + j * d[2]) % slots - slot) * plane_size + in_plane;
+              terms.behind[t] = ((z - j * d[2]) % slots - slot) * plane_size - in_plane;
             }
-            for (int next = 0; next < count; next += 8) {
-              const int i = min(next, count - 8);  // the last vector overlaps the one before
-              double8 result = apply_star(at + i, ahead, behind, weights, order * arms,
-                                          splat8(centre) + spread(v + (COMPLEX ? i >> 1 : i)), a, b);
-              if (c != 0) result = result + c * load8(other + offset + i);
-              store8(result, out + offset + i);
+          for (int y = y_begin + order; y < y_end + order; ++y) {
+            GLOBAL const int* row = row_starts + z * table_y + y;
+            for (GLOBAL const int* run = runs + 3 * row[0]; run < runs + 3 * row[1]; run += 3) {
+              const int x = max(run[0], order), count = width * (min(run[0] + run[1], table_x - order) - x);
+              if (run[2] >= points || count <= 0) continue;
+              const long point = run[2] + x - run[0], offset = start + width * point;
+              apply_to_run(ring + slot * plane_size + (y - y_begin) * pitch, width * x, count, &terms,
+                           local_potential + point, with_other, c, other + offset, out + offset);
             }
           }
         }

@@ -1,7 +1,6 @@
 #include "grid/tiles.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace cuttle {
 namespace {
@@ -58,34 +57,28 @@ Tiles column_tiles(const Domain& domain, std::span<const int> table, int side, i
       const int length = layer.end - layer.begin, pieces = (length + depth - 1) / depth;
       for (int piece = 0; piece < pieces; ++piece)
         (layer.reads_ghosts ? tiles.boundary : tiles.interior)
-            .push_back({column % across * side, column / across * side, layer.begin + length * piece / pieces,
+            .tiles.push_back({column % across * side, column / across * side, layer.begin + length * piece / pieces,
                         layer.begin + length * (piece + 1) / pieces});
     }
   // Tiles that run together then find each other's rims in the cache.
-  std::ranges::stable_sort(tiles.interior, {}, [&](const Tile& tile) { return tile[2] / side; });
+  std::ranges::stable_sort(tiles.interior.tiles, {}, [&](const Tile& tile) { return tile[2] / side; });
   return tiles;
 }
 
-Tiles row_tiles(const Domain& domain, std::span<const int> table, int rows, int count) {
+Tiles row_tiles(const Domain& domain, std::span<const int> table, int rows) {
   const Int3 n = domain.mesh().extent();
   const int bands = (n[1] + rows - 1) / rows, height = (n[1] + bands - 1) / bands;
   const auto counts = count_points(domain, n[0], height);
   Tiles tiles;
   for (const Layer& whole : find_layers(domain, table))
     for (int band = 0; band < std::ssize(counts); ++band) {
-      const std::vector<int>& in_plane = counts[band];
-      const Layer layer = trimmed(whole, in_plane);
-      const long points = std::accumulate(in_plane.begin() + layer.begin, in_plane.begin() + layer.end, 0L);
-      const long pieces = std::max(1L, std::lround(1.0 * count * points / domain.points()));
-      long done = 0, piece = 1;
-      for (int z = layer.begin, first = z; z < layer.end; ++z) {
-        done += in_plane[z];
-        if (done * pieces < points * piece && z + 1 < layer.end) continue;
-        (layer.reads_ghosts ? tiles.boundary : tiles.interior)
-            .push_back({std::min(n[1], (band + 1) * height), band * height, first, z + 1});
-        first = z + 1;
-        ++piece;
-      }
+      const Layer layer = trimmed(whole, counts[band]);
+      if (layer.begin == layer.end) continue;
+      TileSet& set = layer.reads_ghosts ? tiles.boundary : tiles.interior;
+      set.tiles.push_back({std::min(n[1], (band + 1) * height), band * height, layer.begin, layer.end});
+      // A cell outside the box costs a zero in the ring, which is about an eighth of a point.
+      for (int z = layer.begin; z < layer.end; ++z)
+        set.work.push_back(set.work.back() + counts[band][z] + (n[0] * height + 7) / 8);
     }
   return tiles;
 }

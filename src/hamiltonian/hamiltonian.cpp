@@ -53,11 +53,11 @@ void Hamiltonian::apply(const Update& update, const Batch& in, const Batch& out)
   projectors_->scatter(projectors_->plain(), update.b, projections, out);
 }
 
-void Hamiltonian::apply(const Polynomial& polynomial, const Batch& psi) const {
+void Hamiltonian::apply(const Polynomial& polynomial, const Batch& psi, accel::View<const double> shifts) const {
   const Scratch scratch(runtime_.context, psi);
   const Batch *from = &psi, *to = &static_cast<const Batch&>(scratch);
   for (const auto& [a, b] : polynomial) {
-    apply({a, b}, *from, *to);
+    apply({.a = a, .b = b, .shifts = shifts}, *from, *to);
     std::swap(from, to);
   }
   if (from != &psi) runtime_.context.copy(from->values, psi.values);

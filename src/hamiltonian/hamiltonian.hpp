@@ -39,7 +39,8 @@ class Hamiltonian {
 
   /// `out` must overlap no input.
   void apply(const Update& update, const Batch& in, const Batch& out) const;
-  void apply(const Polynomial& polynomial, const Batch& psi) const;
+  /// `shifts` are as in Update.
+  void apply(const Polynomial& polynomial, const Batch& psi, accel::View<const double> shifts = {}) const;
   /// One component of the velocity i [H, r], on complex states.
   void apply_velocity(int axis, const Batch& in, const Batch& out);
 

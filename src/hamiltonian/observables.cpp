@@ -110,12 +110,15 @@ Current current(KohnSham& model, const States& states, accel::View<const double>
   return current;
 }
 
-Vec3 dipole(const KohnSham& model, accel::View<const double> density) {
-  const std::vector<double> moments = Multipoles(model.runtime().context, model.mesh())(model.total_density(density));
-  Vec3 sum{-moments[1], -moments[2], -moments[3]};
-  const System& system = model.system();
+Vec3 ion_dipole(const System& system) {
+  Vec3 sum;
   for (const Atom& atom : system.structure.atoms) sum += system.species[atom.species].valence() * atom.position;
   return sum;
+}
+
+Vec3 dipole(const KohnSham& model, accel::View<const double> density) {
+  const std::vector<double> moments = Multipoles(model.runtime().context, model.mesh())(model.total_density(density));
+  return ion_dipole(model.system()) - Vec3{moments[1], moments[2], moments[3]};
 }
 
 }  // namespace cuttle

@@ -28,6 +28,7 @@ struct Current {
 };
 Current current(KohnSham& model, const States& states, accel::View<const double> weights);
 
+Vec3 ion_dipole(const System& system);
 /// Of ions and electrons together.
 Vec3 dipole(const KohnSham& model, accel::View<const double> density);
 

@@ -11,9 +11,11 @@ namespace {
 
 constexpr int cpu_chunk = 512, gpu_chunk = 128, gpu_gather_lanes = 64;
 
+constexpr int pairs_at_once(int width) { return width > 5 ? 2 : 4; }
+
 template <int WIDTH, int COMPLEX, int PHASED>
 struct ProjectorsHost {
-  static constexpr int PAIRS = 1, CHUNK = cpu_chunk;
+  static constexpr int PAIRS = pairs_at_once(WIDTH), CHUNK = cpu_chunk;
 #include "grid/pairs.cl"
 #include "hamiltonian/projectors.cl"
 };
@@ -29,11 +31,10 @@ struct ProjectorForm {
   int width;
   bool is_complex, phased, gpu;
 
-  int pairs_at_once() const { return !gpu ? 1 : width > 5 ? 2 : 4; }
   int chunk() const { return gpu ? gpu_chunk : cpu_chunk; }
   long pairs(const Batch& psi) const { return is_complex ? psi.states.size() : (psi.states.size() + 1) / 2; }
   long sets(const Batch& psi) const {
-    return psi.blocks.size() * ((pairs(psi) + pairs_at_once() - 1) / pairs_at_once());
+    return psi.blocks.size() * ((pairs(psi) + pairs_at_once(width) - 1) / pairs_at_once(width));
   }
 
   /// `pick` takes a ProjectorsHost and gives its entry point.
@@ -48,7 +49,7 @@ struct ProjectorForm {
                                    : of_width(std::integral_constant<int, 9>{});
     return accel::Kernel(
         context, projectors_source, entry, host,
-        {{"WIDTH", width}, {"COMPLEX", is_complex}, {"PHASED", phased}, {"PAIRS", pairs_at_once()}, {"CHUNK", chunk()}},
+        {{"WIDTH", width}, {"COMPLEX", is_complex}, {"PHASED", phased}, {"PAIRS", pairs_at_once(width)}, {"CHUNK", chunk()}},
         gpu ? gpu_lanes : 1);
   }
 };

@@ -16,6 +16,7 @@ long Eigensolver::subspace_size(long wanted, long needed) {
 Eigensolver::Eigensolver(const Hamiltonian& hamiltonian, long blocks, long wanted, long needed, bool is_complex)
     : hamiltonian_(hamiltonian),
       wanted_(wanted),
+      needed_(needed),
       states_(hamiltonian.runtime(), hamiltonian.domain(), blocks, subspace_size(wanted, needed), is_complex),
       work_(hamiltonian.runtime(), hamiltonian.domain(), blocks, states_.size(), is_complex) {
   if (2 * states_.size() > hamiltonian.domain().mesh().size())
@@ -25,40 +26,76 @@ Eigensolver::Eigensolver(const Hamiltonian& hamiltonian, long blocks, long wante
   randomize(hamiltonian.runtime().context, hamiltonian.domain(), states_.mine());
 }
 
-double Eigensolver::highest() const { return std::ranges::max(eigenvalues_); }
+double tune(const char* name, double value);
 
-void Eigensolver::filter(double cut, int degree, double max_gain) {
-  const double lowest = std::min(spectrum_.low, std::ranges::min(eigenvalues_));
-  cut = std::clamp(cut, lowest + 1e-3, spectrum_.high - 0.05 * spectrum_.width());
-  const double centre = (spectrum_.high + cut) / 2, radius = (spectrum_.high - cut) / 2;
+std::vector<double> Eigensolver::highest() const {
+  std::vector<double> values(states_.blocks());
+  for (long block = 0; block < states_.blocks(); ++block) values[block] = eigenvalue(block, states_.size() - 1);
+  return values;
+}
+
+std::vector<Range> Eigensolver::groups() const {
+  // Each must fill a GPU. They depend on neither the ranks nor the device, so the iterations do not either.
+  const long pairs = states_.size() / 2, values = states_.size() * hamiltonian_.domain().mesh().size();
+  const int count = static_cast<int>(std::clamp(values / long(tune("T_GROUP", 12e6)), 1L, std::min(8L, pairs)));
+  std::vector<Range> groups(count);
+  for (int n = 0; n < count; ++n) groups[n] = {2 * share(pairs, count, n).begin, 2 * share(pairs, count, n).end};
+  return groups;
+}
+
+void Eigensolver::filter(std::vector<double> cuts, const std::function<int(Range)>& degree_for, double max_gain) {
+  const double floor = std::min(spectrum_.low, std::ranges::min(eigenvalues_)) + 1e-3;
+  for (double& cut : cuts) cut = std::clamp(cut, floor, spectrum_.high - 0.05 * spectrum_.width());
+  // One polynomial serves all blocks, each shifted so that its own cut falls on the lowest.
+  const double cut = std::ranges::min(cuts), centre = (spectrum_.high + cut) / 2, radius = (spectrum_.high - cut) / 2;
+  double lowest = floor - 1e-3;
+  for (long block = 0; block < states_.blocks(); ++block) {
+    cuts[block] -= cut;
+    lowest = std::min(lowest, eigenvalue(block, 0) - cuts[block]);
+  }
+  accel::Buffer<double> shifts;
+  if (cuts.size() > 1) shifts = accel::to_device(hamiltonian_.runtime().context, cuts, "shifts of blocks");
   // What a state has of the lowest one gains on it by up to max_gain, which the overlap matrix must be able to bear.
-  degree = std::min(degree, static_cast<int>(std::acosh(max_gain) / std::acosh((centre - lowest) / radius)));
-  degree = std::max(2, degree + degree % 2);
+  const int most = static_cast<int>(std::acosh(max_gain) / std::acosh((centre - lowest) / radius));
 
-  std::vector<Complex> roots(degree);
-  for (int j = 0; j < degree; ++j) roots[j] = centre + radius * std::cos(pi * (j + 0.5) / degree);
-  const Polynomial chebyshev = polynomial_from_roots(roots, lowest, 1.0);
-  for (const Batch& psi : states_.batches()) hamiltonian_.apply(chebyshev, psi);
+  for (const Range group : groups()) {
+    const int degree = 2 * std::max(1, (std::min(most, degree_for(group)) + 1) / 2);
+    if (tune("T_LOG", 0)) fmt::print("[{} cut {:.3f}]", degree, cut);
+    std::vector<Complex> roots(degree);
+    for (int j = 0; j < degree; ++j) roots[j] = centre + radius * std::cos(pi * (j + 0.5) / degree);
+    const Polynomial chebyshev = polynomial_from_roots(roots, lowest, 1.0);
+    for (const Batch& psi : states_.batches(1, group)) hamiltonian_.apply(chebyshev, psi, shifts);
+  }
   eigenvalues_ = rayleigh_ritz(hamiltonian_, states_, work_);
 }
 
 void Eigensolver::start() {
   spectrum_ = estimate_spectrum(hamiltonian_, states_.blocks(), states_.is_complex());
-  const int degree = static_cast<int>(2 * std::sqrt(spectrum_.width()));
+  const auto degree = [&](Range) { return static_cast<int>(tune("T_START", 2) * std::sqrt(spectrum_.width())); };
   eigenvalues_ = rayleigh_ritz(hamiltonian_, states_, work_);
   // The Ritz values of random states say nothing of where to cut.
-  if (const double guess = spectrum_.low + 0.05 * spectrum_.width(); highest() > guess) filter(guess, degree, 1e4);
+  if (const double guess = spectrum_.low + tune("T_GUESS", 0.05) * spectrum_.width(); std::ranges::max(highest()) > guess)
+    filter(std::vector(states_.blocks(), guess), degree, 1e4);
   for (int pass = 0; pass < 12; ++pass) {
-    const double cut = highest();
-    filter(cut, degree, 1e5);
-    if (cut - highest() < 0.1) break;
+    const std::vector<double> cuts = highest();
+    filter(cuts, degree, 1e5);
+    if (std::ranges::equal(cuts, highest(), [](double before, double now) { return before - now < tune("T_SETTLE", 0.1); })) break;
   }
 }
 
 void Eigensolver::improve(double level, double reduction) {
-  // At a distance d below the cut, a Chebyshev polynomial grows by exp(2 sqrt(d / width)) with each degree.
-  const double cut = highest(), rate = 2 * std::sqrt(std::max(cut - level, 0.02) / (spectrum_.high - cut));
-  filter(cut, static_cast<int>(std::acosh(reduction) / rate), 1e8);
+  const std::vector<double> cuts = highest();
+  const auto degree = [&](Range group) {
+    double distance = spectrum_.width();
+    for (long block = 0; block < states_.blocks(); ++block) {
+      long top = std::min(group.end, needed_) - 1;
+      while (top > 0 && eigenvalue(block, top) > level) --top;
+      distance = std::min(distance, cuts[block] - eigenvalue(block, top));
+    }
+    // At a distance d below the cut, a Chebyshev polynomial grows by exp(2 sqrt(d / width)) with each degree.
+    return static_cast<int>(std::acosh(reduction) / (2 * std::sqrt(std::max(distance, tune("T_FLOOR", 0.02)) / spectrum_.width())));
+  };
+  filter(cuts, degree, 1e7);
 }
 
 std::vector<double> Eigensolver::wanted_only(std::span<const double> all) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -32,12 +33,17 @@ class Eigensolver {
   void improve(double level, double reduction);
 
  private:
-  double highest() const;
-  void filter(double cut, int degree, double max_gain);
+  double eigenvalue(long block, long state) const { return eigenvalues_[block * states_.size() + state]; }
+  /// Of each block.
+  std::vector<double> highest() const;
+  /// The states that share a degree of the filter. Low ones need less than high ones.
+  std::vector<Range> groups() const;
+  /// Damps what lies above each block's cut, then does Rayleigh-Ritz.
+  void filter(std::vector<double> cuts, const std::function<int(Range)>& degree_for, double max_gain);
   std::vector<double> wanted_only(std::span<const double> all) const;
 
   const Hamiltonian& hamiltonian_;
-  long wanted_;
+  long wanted_, needed_;
   States states_, work_;
   Interval spectrum_;
   std::vector<double> eigenvalues_;

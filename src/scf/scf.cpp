@@ -108,7 +108,7 @@ bool Scf::iterate() {
     model_.set_potential(model_.interaction());
   }
 
-  const char* tune = std::getenv("TUNE_REDUCTION");
+  const char* tune = std::getenv("T_RED");
   eigensolver_.improve(highest_occupied(), tune ? std::atof(tune) : system.interacting ? 5 : 100);
   const std::vector<double> eigenvalues = eigensolver_.eigenvalues();
   occupations_ = system.electrons.fill(eigenvalues, system.kpoints.weights());

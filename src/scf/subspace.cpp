@@ -3,6 +3,8 @@
 #include <cuttle/accel/lapack.hpp>
 #include <exception>
 
+#include "accel/host/serial_blas.hpp"
+
 namespace cuttle {
 namespace {
 
@@ -209,6 +211,7 @@ class RayleighRitz {
     std::vector<T> host_h = accel::to_host(context_, h), host_s = accel::to_host(context_, s);
     accel::Context host;
     std::exception_ptr failure;
+    const accel::SerialBlas serial;
 #pragma omp parallel for schedule(dynamic)
     for (long block = 0; block < count; ++block) {
       try {

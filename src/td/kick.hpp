@@ -23,18 +23,18 @@ struct Kick {
   Vec3 wprime;
 
   bool active() const { return direction > 0; }
-  /// The time integral of the field.
+  /// Minus the time integral of the field: as in Octopus, the electrons go along it and the dipole falls.
   Vec3 impulse() const { return active() ? strength * polarizations[direction - 1] : Vec3{}; }
 
   /// What each electron of this spin (0 is up) gains: its state is multiplied by exp(i momentum . r).
   Vec3 electron_momentum(int spin) const {
     const double up = mode == Mode::spin_and_density ? 2 : 1;
     const double down = mode == Mode::density ? 1 : mode == Mode::spin ? -1 : 0;
-    return -(spin == 0 ? up : down) * impulse();
+    return (spin == 0 ? up : down) * impulse();
   }
 
   /// What an ion of this charge gains. A pure spin kick does not act on charge.
-  Vec3 ion_momentum(double charge) const { return mode == Mode::spin ? Vec3{} : charge * impulse(); }
+  Vec3 ion_momentum(double charge) const { return mode == Mode::spin ? Vec3{} : -charge * impulse(); }
 };
 
 /// Reads TDDeltaStrength and the variables that go with it. A kick is refused in a crystal.

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "accel/host/host_math_fft.hpp"
+#include "accel/host/serial_blas.hpp"
 #include "accel/math_seam.hpp"
 
 namespace cuttle::accel {
@@ -59,6 +60,7 @@ template <class Function>
 void in_slabs(long m, long width, const Function& function) {
   const long threads = free_threads(), wanted = std::max(512L, 4 * width);
   const long slabs = std::max(1L, m / (wanted * threads)) * threads, height = ((m + slabs - 1) / slabs + 7) / 8 * 8;
+  const SerialBlas serial;
 #pragma omp parallel for schedule(static) if (threads > 1)
   for (long slab = 0; slab < slabs; ++slab) {
     if (slab * height < m) function(slab * height, std::min(height, m - slab * height));
@@ -133,6 +135,7 @@ class HostMath final : public MathBackend {
       for (long i = 0; i < product.count; ++i) multiply_one(product, i);
       return;
     }
+    const SerialBlas serial;
 #pragma omp parallel for schedule(static)
     for (long i = 0; i < product.count; ++i) multiply_one(product, i);
   }

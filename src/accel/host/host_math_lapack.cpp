@@ -6,6 +6,8 @@
 #include <complex>
 #include <cuttle/error.hpp>
 
+#include "accel/host/serial_blas.hpp"
+
 #define LAPACK_COMPLEX_CUSTOM
 #define lapack_complex_float std::complex<float>
 #define lapack_complex_double std::complex<double>
@@ -23,6 +25,7 @@ int call_lapack(Scalar scalar, long n, const Function& function) {
   if (n > 256 || omp_in_parallel() != 0) {
     info = with_type(scalar, function);
   } else {
+    const SerialBlas serial;
 #pragma omp parallel
 #pragma omp master
     info = with_type(scalar, function);
