@@ -45,7 +45,7 @@ TDDeltaStrength:
   type: real
   default: 0
   text: >-
-    The strength k of a kick, in 1/bohr. The states are multiplied by exp(-i k p·r), with p the polarisation.
+    The strength k of a kick, in 1/bohr. The states are multiplied by exp(i k p·r), with p the polarisation.
     About 0.01 keeps the response linear. Not for crystals.
 
 TDDeltaStrengthMode:

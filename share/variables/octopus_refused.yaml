@@ -132,8 +132,8 @@ ChosenStates:
 
 RestartOccupations:
   fate: refused
-  text: a propagation keeps the occupations of its ground state.
-  variables: {RestartFixedOccupations: yes, RestartReorderOccs: no}
+  text: the stored occupations keep the order of their states.
+  variables: {RestartReorderOccs: no}
 
 UnoccUseTD:
   fate: refused

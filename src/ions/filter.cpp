@@ -65,15 +65,21 @@ double narrow_band_mask(double x) {
   return std::sinh(band * s) / (s * std::sinh(band));
 }
 
+/// The mask's radius in core radii, and where the spectrum's weight leaves 1 and reaches 1e-5, in units of pi / h.
+struct MaskShape {
+  double reach, edge, end;
+};
+constexpr MaskShape potential_mask{2, 1 / 1.1, 1}, core_density_mask{4, 0.7, 1.2};
+
 /// M. Tafipolsky and R. Schmid, J. Chem. Phys. 124, 174102 (2006): divide by a mask, filter, and multiply by the mask.
-RadialFunction mask_filter(const RadialFunction& f, int l, double core_radius, double q_max) {
-  constexpr double alpha = 1.1, gamma = 2;
-  const double radius = gamma * core_radius;
+RadialFunction mask_filter(const RadialFunction& f, int l, double core_radius, double q_max, MaskShape shape) {
+  const double radius = shape.reach * core_radius;
   // A faint tail stays as it is: the division would magnify it up to 1e5 times.
   const auto share = [&](double r) { return smooth_step_down(r, 0.6 * radius, 0.9 * radius); };
   const auto mask = [&](double r) { return narrow_band_mask(r / radius); };
-  const RadialFunction smooth = low_pass([&](double r) { return share(r) * f.value(r) / mask(r); }, l, radius,
-                                         {q_max / alpha, std::log(1e5) / whole_power(alpha - 1, 2)});
+  const RadialFunction smooth =
+      low_pass([&](double r) { return share(r) * f.value(r) / mask(r); }, l, radius,
+               {shape.edge * q_max, std::log(1e5) / whole_power(shape.end / shape.edge - 1, 2)});
   return RadialFunction::sample(
       [&](double r) {
         return smooth.value(r) * mask(r) * smooth_step_down(r, 0.9 * radius, radius) + (1 - share(r)) * f.value(r);
@@ -88,13 +94,23 @@ RadialFunction gaussian_filter(const RadialFunction& f, int l, double q_max) {
   return RadialFunction::sample([&](double r) { return smooth.value(r) * envelope(r); }, smooth.radius());
 }
 
+RadialFunction apply_filter(const RadialFunction& f, int l, double core_radius, PotentialFilter filter, double spacing,
+                            MaskShape shape) {
+  if (filter == PotentialFilter::none || core_radius == 0 || spacing < finest_filtered_spacing) return f;
+  return filter == PotentialFilter::ts ? mask_filter(f, l, core_radius, pi / spacing, shape)
+                                       : gaussian_filter(f, l, pi / spacing);
+}
+
 }  // namespace
 
 RadialFunction filter_radial(const RadialFunction& f, int l, double core_radius, PotentialFilter filter,
                              double spacing) {
-  if (filter == PotentialFilter::none || core_radius == 0 || spacing < finest_filtered_spacing) return f;
-  return filter == PotentialFilter::ts ? mask_filter(f, l, core_radius, pi / spacing)
-                                       : gaussian_filter(f, l, pi / spacing);
+  return apply_filter(f, l, core_radius, filter, spacing, potential_mask);
+}
+
+RadialFunction filter_core_density(const RadialFunction& f, double core_radius, PotentialFilter filter,
+                                   double spacing) {
+  return apply_filter(f, 0, core_radius, filter, spacing, core_density_mask);
 }
 
 }  // namespace cuttle

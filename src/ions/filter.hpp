@@ -10,4 +10,8 @@ namespace cuttle {
 RadialFunction filter_radial(const RadialFunction& f, int l, double core_radius, PotentialFilter filter,
                              double spacing);
 
+/// The same for a core density. It enters the energy through products with itself and with its gradient, which have
+/// shorter waves than it has, so the mask method keeps less of its spectrum.
+RadialFunction filter_core_density(const RadialFunction& f, double core_radius, PotentialFilter filter, double spacing);
+
 }  // namespace cuttle

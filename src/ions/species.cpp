@@ -27,11 +27,16 @@ double local_tail_end(const RadialFunction& f, double level) {
   return std::min(std::max(std::min(end(level), 6.0), end(1e-5)), max_pseudo_radius);
 }
 
-RadialFunction local_for_grid(const RadialFunction& raw, double level, const PseudoSampling& sampling) {
+enum class LocalPart : std::uint8_t { potential, core_density };
+
+RadialFunction local_for_grid(const RadialFunction& raw, LocalPart part, const PseudoSampling& sampling) {
+  const double level = part == LocalPart::potential ? 3e-7 : 1e-8;
   const auto cut = [&](const RadialFunction& f) { return fade_out(f, local_tail_end(f, level), tail_width); };
   RadialFunction f = cut(raw);
   if (sampling.filter == PotentialFilter::none) return f;
-  return cut(filter_radial(f, 0, last_radius_above(f, 0, sampling.threshold), sampling.filter, sampling.spacing));
+  const double radius = last_radius_above(f, 0, sampling.threshold);
+  return cut(part == LocalPart::potential ? filter_radial(f, 0, radius, sampling.filter, sampling.spacing)
+                                          : filter_core_density(f, radius, sampling.filter, sampling.spacing));
 }
 
 /// The sphere outside which all projectors are below the threshold.
@@ -124,8 +129,8 @@ Species::Species(std::string name, double mass, const Pseudopotential& pseudopot
       mass_(mass),
       functional_(pseudopotential.functional) {
   check_magnitudes(pseudopotential);
-  short_range_ = local_for_grid(pseudopotential.short_range, 3e-7, sampling);
-  core_density_ = local_for_grid(pseudopotential.core_density, 1e-8, sampling);
+  short_range_ = local_for_grid(pseudopotential.short_range, LocalPart::potential, sampling);
+  core_density_ = local_for_grid(pseudopotential.core_density, LocalPart::core_density, sampling);
   atomic_density_ = starting_density(pseudopotential);
 
   std::vector<ProjectorChannel> channels = pseudopotential.channels;

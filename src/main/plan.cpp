@@ -64,7 +64,10 @@ Footprint estimate_memory(const System& system, const Task& task, const Machine&
   device += Projectors::memory_bytes(system, blocks, split.domains);
   if (!propagating) {
     device += rayleigh_ritz_bytes(blocks, states, is_complex, split.states > 1, machine.gpu);
-    device += 1.0 * Mixer::memory_bytes(points, spins, task.scf.mixer, machine.ranks);
+    MixerSettings mixer = task.scf.mixer;
+    const long mixings = task.mode == Mode::unocc || !system.interacting ? 0 : task.scf.max_iterations - 1;
+    mixer.history = static_cast<int>(std::min<long>(mixer.history, mixings));
+    device += 1.0 * Mixer::memory_bytes(points, spins, mixer, machine.ranks);
   }
   if (mesh != nullptr && (system.interacting || system.is_periodic()))
     device += 1.0 * Poisson::memory_bytes(*mesh, machine.gpu, machine.ranks, machine.threads) +

@@ -19,7 +19,7 @@ function(cuttle_fuzz_settings target)
   target_compile_definitions(${target} PRIVATE _GLIBCXX_ASSERTIONS)
 endfunction()
 
-# The parsers again, instrumented. A program takes from these archives only what it calls.
+# The parsers again, instrumented.
 set(basic ${PROJECT_SOURCE_DIR}/src/basic)
 file(GLOB sources CONFIGURE_DEPENDS ${basic}/expression*.cpp ${basic}/input*.cpp)
 add_library(fuzzed_basic STATIC ${sources} ${basic}/log.cpp ${basic}/text_file.cpp ${basic}/variables.cpp)
@@ -29,6 +29,7 @@ file(GLOB embedded CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/share/variables/*.yam
 cuttle_embed(fuzzed_basic ${embedded})
 
 file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/ions/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/(cell|ewald|kpoints|structure|symmetry)\\.cpp$")
 add_library(fuzzed_ions STATIC ${sources})
 cuttle_fuzz_settings(fuzzed_ions)
 target_link_libraries(fuzzed_ions PUBLIC fuzzed_basic pugixml::pugixml PkgConfig::OPENBLAS PkgConfig::LIBXC)

@@ -43,8 +43,8 @@ class SlowMemory(Estimates):
         self.compare(folder.copy(PROPAGATION), TDPropagator="etrs", TDExponentialMethod="lanczos")
 
     def test_a_large_grid(self):
-        folder = self.folder(SILANE + "Spacing = 0.14\nSpinComponents = spin_polarized\nMaximumIter = 3\n"
-                             "XCFunctional = gga_x_pbe + gga_c_pbe\n")
+        folder = self.folder(SILANE + "Spacing = 0.14\nSpinComponents = spin_polarized\nMaximumIter = 4\n"
+                             "MixNumberSteps = 2\nXCFunctional = gga_x_pbe + gga_c_pbe\n")
         self.compare(folder, status=4)
         self.compare(folder.copy(PROPAGATION))
 

@@ -13,6 +13,7 @@ MARKS = {
     "ultrasoft potentials": "<pp_qij|<pp_augmentation",
     "fully relativistic": "<pp_spin_orb|<pp_addinfo|nprojso",
     "Coulomb": '"1/r"',
+    "meta-GGA": "tpss|scan",
 }
 ATOM = """\
 %Species

@@ -17,3 +17,9 @@ foreach(case IN LISTS cases)
                         -- $<TARGET_FILE:cuttle>)
   endforeach()
 endforeach()
+
+foreach(name methane silicon-8 silicon-bands)
+  cuttle_test(regression.${name}.domains LABELS regression slow host mpi ENVIRONMENT OMP_NUM_THREADS=1
+              COMMAND ${CUTTLE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/run.py ${CMAKE_CURRENT_SOURCE_DIR}/cases/${name}.yaml
+                      -- ${TEST_MPIRUN} 3 $<TARGET_FILE:cuttle> --set ParDomains=3)
+endforeach()
