@@ -70,7 +70,8 @@ clone() {
 fetch_content() {
   need_git
   cp "$source"/examples/heat/* .
-  local fetch="FetchContent_Declare(cuttle GIT_REPOSITORY file://$source GIT_TAG $(git -C "$source" rev-parse HEAD))"
+  commit=$(git -C "$source" rev-parse HEAD)
+  fetch="FetchContent_Declare(cuttle GIT_REPOSITORY file://$source GIT_TAG $commit)"
   sed -i "s|^find_package(cuttle.*|include(FetchContent)\n$fetch\nFetchContent_MakeAvailable(cuttle)|" CMakeLists.txt
   cmake -S . -B build
   cmake --build build --parallel "$(nproc)" --target heat
