@@ -10,6 +10,8 @@ endif()
 # The tests' own code is compiled without optimisation, which takes a fraction of the time.
 add_compile_options(-O0)
 cuttle_headers(test_headers <gmock/gmock.h> <gtest/gtest.h> <rapidcheck.h>)
+# A precompiled header is used only with the same definitions, and GoogleTest brings one.
+add_compile_definitions(GTEST_HAS_PTHREAD=1)
 function(cuttle_test_settings target)
   cuttle_flags(${target})
   target_precompile_headers(${target} REUSE_FROM test_headers)
