@@ -77,7 +77,9 @@ Footprint estimate_memory(const System& system, const Task& task, const Machine&
   double host = (machine.ranks > 1 ? 45e6 : 30e6) + Projectors::memory_bytes(system, 0, split.domains) / 2;
   host += 4.0 * system.plan.extent[0] * system.plan.extent[1] * system.plan.extent[2] +
           field * (propagating ? 1 + 4 * spins : 4);
-  return machine.gpu ? Footprint{device, host + 600e6} : Footprint{device + host, device + host};
+  if (machine.gpu) return {device, host + 600e6};
+  host += device + machine.driver_bytes;
+  return {host, host};
 }
 
 Split choose_split(const Input& input, const System& system, const Task& task, const Machine& machine,

@@ -10,6 +10,8 @@ namespace cuttle {
 struct Machine {
   int ranks = 1, threads = 1;
   bool gpu = false;
+  /// What the drivers took of the host's memory when they were asked for their devices.
+  double driver_bytes = 0;
 };
 
 /// The most that one rank needs, in bytes. On a CPU all of it is the host's.

@@ -5,6 +5,7 @@
 #include "basic/progress.hpp"
 #include "grid/field_ops.hpp"
 #include "io/td_tables.hpp"
+#include "main/energy_balance.hpp"
 #include "main/reports.hpp"
 #include "main/restart.hpp"
 
@@ -89,7 +90,8 @@ class Propagation {
         origin_(flatten(job.system().structure.positions())),
         occupations_(resuming ? stored.array("occupations") : starting_occupations(job, stored)),
         propagator_(job.model, settings_, occupations_),
-        multipoles_(job.context(), job.model.mesh(), std::max(1, job.task.tables.lmax)) {
+        multipoles_(job.context(), job.model.mesh(), std::max(1, job.task.tables.lmax)),
+        balance_(job.system().electrons.count) {
     read_restart_states(job, stored, propagator_.states());
     if (resuming) {
       propagator_.resume(stored.arrays());
@@ -182,6 +184,17 @@ class Propagation {
     energy_.total += energy_.ion_kinetic;
   }
 
+  /// In the last step, by anything but a uniform electric field.
+  bool other_work_was_done() const {
+    const double t = propagator_.time(), dt = propagator_.time_step();
+    const auto changed = [&](const ExternalField& field) {
+      return field.kind != ExternalField::Kind::electric_field &&
+             norm(field.value(t) - field.value(std::max(0.0, t - dt))) > 1e-10;
+    };
+    const bool kicked = settings_.kick.active() && t > settings_.kick.time && t < settings_.kick.time + 2.5 * dt;
+    return kicked || settings_.absorber.active() || std::ranges::any_of(settings_.fields.all(), changed);
+  }
+
   /// Checks the present step and adds its rows.
   void observe() {
     const auto phase = job_.profiler().phase("observables");
@@ -189,15 +202,24 @@ class Propagation {
     const std::vector<double> moments = multipoles_(propagator_.density());
     sample_.multipoles.clear();
     charge_ = 0;
+    sample_.ion_dipole = ion_dipole(job_.system());
+    Vec3 dipole = sample_.ion_dipole;
     for (auto spin = moments.begin(); spin != moments.end(); spin += multipoles_.count()) {
       charge_ += *spin;
+      dipole -= Vec3{spin[1], spin[2], spin[3]};
       sample_.multipoles.insert(sample_.multipoles.end(), spin, spin + (request.lmax + 1) * (request.lmax + 1));
     }
     if (!(charge_ <= (1 + 1e-4) * job_.system().electrons.count)) fail_unstable("the number of electrons is growing");
 
-    if (propagator_.steps_done() % settings_.energy_interval == 0) update_energy();
+    balance_.add_step(settings_.fields.electric_field(propagator_.time()) + job_.system().static_field,
+                      sample_.ion_dipole, dipole);
+    if (other_work_was_done()) balance_.disturb();
+    if (propagator_.steps_done() % settings_.energy_interval == 0) {
+      update_energy();
+      balance_.add_energy(energy_.total);
+      if (balance_.is_running_away()) fail_unstable("the energy is growing by itself");
+    }
     sample_.energy = energy_;
-    sample_.ion_dipole = ion_dipole(job_.system());
     sample_.fields = settings_.fields.values(propagator_.time());
     if (request.total_current) {
       const Current current = propagator_.current();
@@ -242,6 +264,10 @@ class Propagation {
     if (!settings_.absorber.active() && lost > 1e-4 * job_.system().electrons.count)
       job_.log().warning(
           fmt::format("{:.2g} electrons were lost to the error of the exponential. Lower TDTimeStep.", lost));
+    if (balance_.is_inexact())
+      job_.log().warning(fmt::format(
+          "the energy has drifted by {:.2g} H, which no field accounts for. Lower TDTimeStep.", balance_.drift()));
+    job_.results["td.energy_drift"] = balance_.drift();
     record_energy(job_.results, energy_);
     job_.results["energy.ion_kinetic"] = energy_.ion_kinetic;
     job_.results["td.steps"] = propagator_.steps_done();
@@ -260,6 +286,7 @@ class Propagation {
   std::vector<double> origin_, occupations_;
   Propagator propagator_;
   Multipoles multipoles_;
+  EnergyBalance balance_;
   std::optional<TdTables> tables_;
   TdSample sample_;
   EnergyReport energy_;

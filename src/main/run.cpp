@@ -56,8 +56,8 @@ accel::OpenContext open_accelerator(const Input& input, const Communicator& worl
   return opened;
 }
 
-Outcome calculate(const Input& input, Runtime runtime, const accel::OpenContext& opened, int threads, StopRequest& stop,
-                  OutputFolder& folder, Results& results) {
+Outcome calculate(const Input& input, Runtime runtime, const accel::OpenContext& opened, const Machine& machine,
+                  StopRequest& stop, OutputFolder& folder, Results& results) {
   const Communicator world = Communicator::world();
   std::optional<KohnSham> model;
   Task task;
@@ -67,7 +67,6 @@ Outcome calculate(const Input& input, Runtime runtime, const accel::OpenContext&
     task = read_task(input, system, runtime.log);
     results["mode"] = task.mode_name;
 
-    const Machine machine{world.size(), world.max(threads), world.all(runtime.context.is_gpu())};
     const Footprint free = free_memory(opened, world);
     const Split split = choose_split(input, system, task, machine, free.device);
     require_fit(system, task, machine, estimate_memory(system, task, machine, split, nullptr), free);
@@ -136,12 +135,15 @@ int run(const Arguments& arguments, const Communicator& world, StopRequest& stop
   }
 
   const int threads = set_up_threads(world, remarks);
+  const double resident = 1.0 * peak_resident_bytes();
   const accel::OpenContext opened = [&] {
     const auto phase = profiler.phase("opening the device");
     return open_accelerator(input, world, profiler, log, results);
   }();
   log.adopt(remarks);
   accel::Context& context = *opened.context;
+  const Machine machine{world.size(), world.max(threads), world.all(context.is_gpu()),
+                        world.max(peak_resident_bytes() - resident)};
   accel::Exchange exchange(context, world, accel::read_device_mpi(input), log);
   const bool profiling =
       std::ranges::any_of(input.options("ProfilingMode"), [](const auto& name) { return name != "no"; });
@@ -154,7 +156,7 @@ int run(const Arguments& arguments, const Communicator& world, StopRequest& stop
     run_benchmark(input, opened, exchange, world, log, folder);
   }
   if (!benchmark || has_structure(input))
-    outcome = calculate(input, {context, exchange, profiler, log, {}}, opened, threads, stop, folder, results);
+    outcome = calculate(input, {context, exchange, profiler, log, {}}, opened, machine, stop, folder, results);
 
   const char* status = std::array{"finished", "not_converged", "stopped"}[static_cast<int>(outcome.status)];
   results["status"] = status;
@@ -183,11 +185,14 @@ int check(const Arguments& arguments, const Communicator& world) {
   Log log(world.is_root() ? stdout : nullptr);
   const Input input = Input::from_file(arguments.file, arguments.settings);
   input.audit(log);
-  accel::read_options(input);
+  const bool host_only = accel::read_options(input).disable.value_or(false);
   if (input.logical("AccelBenchmark") && !has_structure(input)) {
     log.info("The input is valid. It asks for AccelBenchmark alone.");
     return 0;
   }
+  const double resident = 1.0 * peak_resident_bytes();
+  if (!host_only) accel::devices_report();
+  const double drivers = world.max(peak_resident_bytes() - resident);
   System system = read_system(input, log);
   const Task task = read_task(input, system, log);
 
@@ -196,7 +201,8 @@ int check(const Arguments& arguments, const Communicator& world) {
   for (const char* name : {"ParKPoints", "ParStates", "ParDomains"})
     named = std::min(named * std::clamp(input.integer(name), 1L, 1L << 20), 1L << 20);
   Log silent;
-  const Machine cpu{world.size() > 1 ? world.size() : static_cast<int>(named), set_up_threads(world, silent), false};
+  const Machine cpu{world.size() > 1 ? world.size() : static_cast<int>(named), set_up_threads(world, silent), false,
+                    drivers};
   const Machine gpu{cpu.ranks, cpu.threads, true};
   const double free = world.min(1.0 * available_host_bytes() / world.node().size());
   const Split split = choose_split(input, system, task, cpu, free);

@@ -5,7 +5,7 @@ import re
 import subprocess
 
 from harness import Case, main
-from systems import KICK, SILANE, SODIUM
+from systems import KICK, LASER, MOVING_IONS, SILANE, SODIUM
 
 PROPAGATION = KICK + "TDPropagator = aetrs\nTDTimeStep = 0.05\nTDMaxSteps = 10\n"
 
@@ -45,6 +45,21 @@ class Numerics(Case):
                     self.assertEqual(run["status"], "failed")
                     self.assert_all_finite(folder)
             self.assertEqual(start.run(TDTimeStep=suggestion)["status"], "finished")
+
+    def test_an_exact_exponential_does_not_hide_a_step_that_is_too_long(self):
+        ground_state = self.ground_state(SILANE)
+        for cause in KICK, LASER + "%TDFunctions\n 'pulse' | tdf_cw | 0.002\n%\n":
+            with self.subTest(cause):
+                folder = ground_state.copy(cause + "TDPropagator = aetrs\nTDExponentialMethod = chebyshev\n")
+                self.assertRegex(folder.run(TDTimeStep=2, TDMaxSteps=100, status=4).log, "energy is growing.*try 1,")
+        run = ground_state.copy(PROPAGATION).run(TDExponentialMethod="chebyshev", TDTimeStep=1, TDMaxSteps=100)
+        self.assertIn("Warning: the energy has drifted", run.log)
+
+    def test_the_work_of_a_strong_field_is_no_drift(self):
+        folder = self.ground_state(SILANE).copy(LASER + MOVING_IONS + "%StaticElectricField\n 0.1 | 0 | 0.1\n%\n")
+        run = folder.run(amplitude=0.5, TDTimeStep=0.02, TDMaxSteps=60)
+        self.assertGreater(run["energy.total"] - folder.table("td.general/energy")[0][2], 0.1)
+        self.assert_close(run["td.energy_drift"], 0, 2e-4, "the drift")
 
     def test_the_last_good_checkpoint_is_kept(self):
         folder = self.ground_state(SILANE).copy(PROPAGATION + "RestartWriteInterval = 1\n")

@@ -10,10 +10,12 @@ UNITS = {"MB": 1e6, "GB": 1e9}
 
 
 class Estimates(Case):
-    def compare(self, folder, status=0, **options):
+    def compare(self, folder, status=0, ranks=1, backend="host", **options):
         """On the host, where the kernel can say what a process really took."""
-        log = folder.run("check", backend="host", **{k: v for k, v in options.items() if k != "ranks"}).log
-        run = folder.run(status=status, backend="host", **options)
+        log = folder.run("check", backend=backend, **options).log
+        run = folder.run(status=status, backend=backend, ranks=ranks, **options)
+        if run["accel.backend"] != "host":
+            self.skipTest("it ran on a GPU")
         self.assertIn(f"Grid: {run['grid.points']} points", log)
         amount, unit = re.search(r"Peak memory a rank: (\S+) (.B)", log).groups()
         print(f"{options}: foretold {amount} {unit}, took {run.peak_bytes / 1e6:.0f} MB")
@@ -26,6 +28,9 @@ class Memory(Estimates):
         self.assertIn("States: 4 real", folder.run("check").log)
         self.compare(folder)
         self.compare(folder.copy(PROPAGATION))
+
+    def test_the_drivers_that_a_search_for_devices_loads(self):
+        self.compare(self.folder(SILANE), backend="any")
 
     def test_a_run_that_cannot_fit(self):
         folder = self.folder(SILANE + "Spacing = 0.01\nExtraStates = 20000\n")
