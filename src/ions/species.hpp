@@ -86,9 +86,6 @@ class Species {
   std::string fingerprint_;
 };
 
-/// Whether the name, in any letter case, is a row of the Species block or the symbol of an element. Reads no file.
-bool is_known_species(const Input& input, std::string_view name);
-
 /// The species of this name: from the Species block, else from PseudopotentialSet, filtered as FilterPotentials says
 /// for a grid whose largest spacing is given. Logs one line about it. Throws InputError.
 Species read_species(const Input& input, std::string_view name, double largest_spacing, Log& log);

@@ -184,12 +184,6 @@ Species read_pseudo_species(const Input& input, const std::optional<SpeciesRow>&
 
 }  // namespace
 
-bool is_known_species(const Input& input, std::string_view name) {
-  if (element_of_label(name)) return true;
-  const std::optional<Block> block = input.block("Species");
-  return block && find_species_row(*block, name);
-}
-
 Species read_species(const Input& input, std::string_view name, double largest_spacing, Log& log) {
   std::optional<SpeciesRow> row;
   if (const std::optional<Block> block = input.block("Species")) {

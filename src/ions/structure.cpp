@@ -156,12 +156,6 @@ std::vector<Vec3> Structure::positions() const {
   return result;
 }
 
-std::vector<double> Structure::per_atom(std::span<const double> per_species) const {
-  std::vector<double> result(atoms.size());
-  std::ranges::transform(atoms, result.begin(), [&](const Atom& atom) { return per_species[atom.species]; });
-  return result;
-}
-
 bool has_structure(const Input& input) {
   return input.is_set("Coordinates") || input.is_set("ReducedCoordinates") || input.is_set("XYZCoordinates");
 }

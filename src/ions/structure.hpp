@@ -35,8 +35,6 @@ struct Structure {
   bool has_formulas = false;
 
   std::vector<Vec3> positions() const;
-  /// Turns one value for each species into one for each atom.
-  std::vector<double> per_atom(std::span<const double> per_species) const;
 };
 
 /// Whether the input gives any atoms.

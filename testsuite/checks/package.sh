@@ -11,7 +11,7 @@ cmake -S "$work/heat" -B "$work/build" -DCMAKE_PREFIX_PATH="$work/moved" "${@:3}
 cmake --build "$work/build"
 
 cd "$work/heat"
-if ldd ../build/heat | grep libcuttle | grep -vF "$work/moved"; then exit 1; fi
+[ "$(ldd ../build/heat | grep -c "cuttle.* => $work/moved/")" -eq 2 ]
 ../build/heat inp DisableAccel=yes
 if [ -x "$work/moved/bin/cuttle" ]; then "$work/moved/bin/cuttle" --version; fi
 # This needs the installed modules. A machine without an OpenCL CPU device gets a warning and the host.

@@ -13,7 +13,7 @@ need_git() { git -C "$source" rev-parse HEAD >/dev/null 2>&1 || skip "$source is
 
 # runs PREFIX: the installed program finds a ground state, with its own libraries and its own copy of the tutorial.
 runs() {
-  if ldd "$1/bin/cuttle" | grep libcuttle | grep -vF "$1"; then fail "it uses libraries from elsewhere"; fi
+  [ "$(ldd "$1/bin/cuttle" | grep -c "cuttle.* => $1/")" -eq 2 ] || fail "it uses libraries from elsewhere"
   "$1/bin/cuttle" --version
   "$1/bin/cuttle" "$1/share/doc/cuttle/examples/ground-state/inp" --set Spacing=0.6 --set FromScratch=yes \
                   --set DisableAccel=yes | tail -n 3

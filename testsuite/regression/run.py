@@ -113,7 +113,7 @@ def run_case(case, backend, command, work):
         (folder / "log").write_text(done.stdout)
         if done.returncode:
             print(f"{done.stdout[-6000:]}\n{name} exited with status {done.returncode}")
-            no_device = backend != "host" and done.returncode == 3 and "The devices of this machine" in done.stdout
+            no_device = backend != "host" and done.returncode == 3 and "The devices of " in done.stdout
             return SKIPPED if no_device else 1
         ran = (result(folder, "status"), result(folder, "accel.backend"))
         if ran != ("finished", backend.removesuffix("-gpu")):

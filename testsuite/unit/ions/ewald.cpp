@@ -22,7 +22,7 @@ TEST(Ewald, GivesMadelungConstants) {
 TEST(Ewald, GivesOctopussIonIonEnergy) {
   const auto energy = [](const std::string& text, double charge) {
     const Structure s = read_structure(Input::from_text(text));
-    return ion_interaction(s.positions(), s.per_atom(std::vector{charge}), s.cell).energy;
+    return ion_interaction(s.positions(), std::vector(s.atoms.size(), charge), s.cell).energy;
   };
   EXPECT_NEAR(energy(test::primitive_silicon, 4), -7.81871304, 5e-7);
   EXPECT_NEAR(energy(test::cubic_aluminium, 3), -10.05376200, 5e-7);

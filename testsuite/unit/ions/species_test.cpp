@@ -179,9 +179,6 @@ TEST_F(SpeciesInput, ReadsFormulas) {
   EXPECT_EQ(well.valence(), 8);
   EXPECT_NEAR(well.potential({1, 2, 3}), 30, 1e-12);
   EXPECT_NE(well.fingerprint(), read("a = 2.001" + text, "well").fingerprint());
-  EXPECT_TRUE(is_known_species(Input::from_text(text), "WELL"));
-  EXPECT_TRUE(is_known_species(Input::from_text(""), "fe"));
-  EXPECT_FALSE(is_known_species(Input::from_text(text), "Xx"));
 }
 
 TEST_F(SpeciesInput, ReadsFilesAndWarnsOfWhatHasNoEffect) {

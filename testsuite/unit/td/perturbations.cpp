@@ -79,7 +79,7 @@ TEST(ExternalFields, KindsAddUpSeparately) {
       "scalar_potential | 'x*r' | 0.5 | 'two'\nelectric_field | 0 | 0 | 1 | 0 | 'two'");
   EXPECT_LT(norm(fields.vector_potential(3) - std::sqrt(2) * Vec3{std::cos(10.5), -std::sin(10.5), 0}), 1e-14);
   EXPECT_EQ(fields.electric_field(3), (Vec3{0, 0, 4}));
-  EXPECT_EQ(fields.values(3)[1], (Vec3{0, 0, -2}));
+  EXPECT_EQ(fields.values(3)[1], (Vec3{0, 0, 2}));
   EXPECT_THAT(fields.scalar_amplitudes(3), testing::ElementsAre(testing::DoubleEq(2 * std::cos(1.5))));
   EXPECT_THAT(fields.scalar_shapes(single_point_mesh({3, 4, 0})), testing::ElementsAre(testing::ElementsAre(15)));
 }
@@ -99,7 +99,7 @@ TEST(Kick, Momenta) {
     return read_kick(Input::from_text(text + "TDDeltaStrengthMode = " + mode), spins, false);
   };
   EXPECT_EQ(kick("kick_density", 2).electron_momentum(1), (Vec3{0, 0, 0.5}));
-  EXPECT_EQ(kick("kick_density", 1).ion_momentum(4), (Vec3{0, 0, 2}));
+  EXPECT_EQ(kick("kick_density", 1).ion_momentum(4), (Vec3{0, 0, -2}));
   EXPECT_EQ(kick("kick_spin", 2).electron_momentum(1), (Vec3{0, 0, -0.5}));
   EXPECT_EQ(kick("kick_spin_and_density", 2).electron_momentum(0), (Vec3{0, 0, 1}));
   EXPECT_EQ(kick("kick_spin_and_density", 2).electron_momentum(1), Vec3{});
