@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "grid/laplacian.hpp"
-#include "grid/states.hpp"
+#include "grid/stencil.hpp"
 #include "support/context.hpp"
 
 // States in host memory, whole on every rank, and plain loops over them.
@@ -40,6 +40,14 @@ inline std::string describe(Split split) {
   return "split " + std::to_string(split.blocks) + " x " + std::to_string(split.states) + " x " +
          std::to_string(split.domains);
 }
+
+/// Those that the back end can run.
+inline std::vector<Stencil::Form> forms() {
+  if (context().backend() == accel::Backend::opencl) return {Stencil::Form::cpu, Stencil::Form::gpu};
+  return {context().is_gpu() ? Stencil::Form::gpu : Stencil::Form::cpu};
+}
+
+inline std::string describe(Stencil::Form form) { return form == Stencil::Form::gpu ? "GPU form" : "CPU form"; }
 
 /// Such a device takes seconds to compile each form of a kernel.
 inline bool is_opencl_cpu() { return context().backend() == accel::Backend::opencl && !context().is_gpu(); }

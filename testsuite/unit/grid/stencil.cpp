@@ -30,11 +30,6 @@ Mesh hollow_mesh(int order) {
   });
 }
 
-std::vector<Stencil::Form> stencil_forms() {
-  if (test::context().backend() == accel::Backend::opencl) return {Stencil::Form::cpu, Stencil::Form::gpu};
-  return {test::context().is_gpu() ? Stencil::Form::gpu : Stencil::Form::cpu};
-}
-
 struct StencilCase {
   bool is_complex = true;
   /// One for each block.
@@ -81,7 +76,7 @@ void check_stencil(const Mesh& mesh, const StencilCase& setup, Split split = {})
   if (setup.shifted) update.shifts = device_shifts;
   const Star star = setup.axis < 0 ? Star::kinetic(runtime.context, mesh, setup.q)
                                    : Star::momentum(runtime.context, mesh, setup.q, setup.axis);
-  for (const Stencil::Form form : stencil_forms()) {
+  for (const Stencil::Form form : test::forms()) {
     const Stencil stencil(runtime, domain, form);
     const States to = states_of(before);
     const auto apply = [&](const auto& piece_of) {
@@ -95,8 +90,7 @@ void check_stencil(const Mesh& mesh, const StencilCase& setup, Split split = {})
       apply([](const States& states) { return states.mine(); });
     }
     EXPECT_LT(test::largest_gap(test::to_waves(runtime, domain, to), expected), 1e-12)
-        << (form == Stencil::Form::gpu ? "GPU" : "CPU") << " form, order " << mesh.order() << ", " << points
-        << " points, " << test::describe(split);
+        << test::describe(form) << ", order " << mesh.order() << ", " << points << " points, " << test::describe(split);
   }
 }
 
@@ -170,6 +164,13 @@ TEST_F(StencilSweep, MeshesThatAreCutIntoManyTiles) {
                            test::ellipsoid_mesh(uneven_spacing, {9, 9, 27}), hollow_mesh(4)}) {
     check_stencil(mesh, {.is_complex = false});
     check_stencil(mesh, {.q = {general_wave}});
+  }
+}
+
+TEST_F(StencilSweep, RowsOfEveryLength) {
+  for (int length = 1; length < 280; length += length < 18 ? 1 : 7) {
+    check_stencil(brick_mesh({length, 3, 3}, 4), {.is_complex = false, .other = true});
+    check_stencil(brick_mesh({length, 3, 3}, 4), {.q = {general_wave}, .other = true});
   }
 }
 

@@ -35,17 +35,19 @@ void check_projectors(const std::string& text, int width, bool is_complex, long 
   }
   ASSERT_GT(test::largest_gap(expected, before), 0.01);
 
-  Projectors projectors(model.runtime, model.domain, model.system);
-  projectors.set_wave_vectors(wave_vectors_of(model));
-  const States from = model.put(in, is_complex), to = model.put(before, is_complex);
-  const Projectors::Coefficients coefficients = projectors.gather(projectors.plain(), from.mine());
-  projectors.scatter(projectors.plain(), factor, coefficients, to.mine());
-  EXPECT_LT(test::largest_gap(model.get(to), expected), 1e-12);
-
   long slots = 0;
   for (const long count : counts) slots += (count + width - 1) / width * width;
-  const long states = from.mine().states.size();
-  EXPECT_EQ(coefficients.size(), from.mine().blocks.size() * (is_complex ? states : (states + 1) / 2) * slots);
+
+  for (const Stencil::Form form : test::forms()) {
+    Projectors projectors(model.runtime, model.domain, model.system, form);
+    projectors.set_wave_vectors(wave_vectors_of(model));
+    const States from = model.put(in, is_complex), to = model.put(before, is_complex);
+    const Projectors::Coefficients coefficients = projectors.gather(projectors.plain(), from.mine());
+    projectors.scatter(projectors.plain(), factor, coefficients, to.mine());
+    EXPECT_LT(test::largest_gap(model.get(to), expected), 1e-12) << test::describe(form);
+    const long states = from.mine().states.size();
+    EXPECT_EQ(coefficients.size(), from.mine().blocks.size() * (is_complex ? states : (states + 1) / 2) * slots);
+  }
 }
 
 TEST(ProjectorKernels, OneProjectorAnAtomOnAnOddNumberOfRealStates) {
