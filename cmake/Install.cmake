@@ -5,7 +5,9 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/cuttle)
 get_property(modules GLOBAL PROPERTY CUTTLE_MODULES)
 
 foreach(library basic accel)
-  set_target_properties(cuttle_${library} PROPERTIES EXPORT_NAME ${library} VERSION ${PROJECT_VERSION}
+  # Scripts that pack programs for GPU nodes take libcu* for CUDA's own libraries, and leave them out.
+  set_target_properties(cuttle_${library} PROPERTIES OUTPUT_NAME ${library}_cuttle EXPORT_NAME ${library}
+                        VERSION ${PROJECT_VERSION}
                         SOVERSION ${PROJECT_VERSION_MAJOR})
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/src/${library}/include/ TYPE INCLUDE)
 endforeach()

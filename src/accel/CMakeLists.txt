@@ -21,7 +21,7 @@ add_dependencies(cuttle_with_modules cuttle_modules)
 target_link_libraries(cuttle_accel INTERFACE
   $<BUILD_INTERFACE:$<$<NOT:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,MODULE_LIBRARY>>:cuttle_with_modules>>)
 
-# libcuttle_<name>.so, which libcuttle_accel.so loads from its own folder. The other arguments are its sources.
+# libcuttle_<name>.so, which the library loads from its own folder. The other arguments are its sources.
 function(cuttle_accel_module name)
   add_library(cuttle_${name} MODULE ${ARGN})
   cuttle_settings(cuttle_${name})

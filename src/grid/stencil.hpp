@@ -52,6 +52,8 @@ class Stencil {
     accel::View<const double> ghosts;
   };
   bool marches() const { return arms_ == 3 && domain_.mesh().order() <= 6; }
+  /// Lower tiles fit a round box better.
+  int tile_height() const { return marches() && domain_.mesh().is_periodic() ? 16 : 8; }
   void run_on_gpu(const Job& job) const;
   void run_on_cpu(const Job& job) const;
 
@@ -62,8 +64,10 @@ class Stencil {
   accel::Buffer<int> directions_;
   DeviceTiles interior_, boundary_;
   /// The GPU reads the table entry by entry, the CPU in runs.
-  accel::Buffer<int> table_, row_starts_, runs_;
-  int ring_rows_ = 0;
+  accel::Buffer<int> table_, rows_, runs_;
+  /// Of the CPU's workers. They start as zeros, so that what is read but not used is never a slow subnormal number.
+  mutable accel::Buffer<double> rings_;
+  long pitch_ = 0, plane_size_ = 0, workers_ = 0;
 };
 
 }  // namespace cuttle

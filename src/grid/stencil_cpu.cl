@@ -1,11 +1,13 @@
 // The CPU form of the fused Hamiltonian kernel, out = b (star + potential + a) in + b c other, for the host and for
-// OpenCL's CPU devices.
+// OpenCL's CPU devices. Follows vectors.cl.
 //
 // The workers share the planes of all states' tiles equally. A tile is a band of whole rows, in which a worker marches
 // along z. It keeps the planes that the star reaches in a ring of its own, laid out densely with zeros, periodic images
-// and ghosts in place, so that the inner loop looks nothing up.
+// and ghosts in place, so that the inner loop looks nothing up. It takes two rows of two planes at once, which halves
+// what comes from the second-level cache.
 //
-// Constants: COMPLEX; ORDER and ARMS, or 0 to take them at run time; MAX_TERMS, at least their product.
+// Constants: COMPLEX; ORDER, ARMS and PITCH (from row to row in the ring), or 0 to take them at run time; MAX_TERMS, at
+// least order times arms.
 
 FUNCTION double8 load_some(GLOBAL const double* from, int count) {
   double lanes[8] = {0, 0, 0, 0, 0, 0, 0, 0};
@@ -24,159 +26,221 @@ FUNCTION double8 spread(GLOBAL const double* v) {
   return COMPLEX ? make8(v[0], v[0], v[1], v[1], v[2], v[2], v[3], v[3]) : load8(v);
 }
 
-FUNCTION void copy_run(GLOBAL const double* RESTRICT from, GLOBAL double* RESTRICT to, int count) {
+// Short loops like this one end on a vector that overlaps the one before. That also keeps them from becoming calls.
+FUNCTION void copy_run(GLOBAL const double* from, GLOBAL double* to, int count) {
   if (count < 8) {
-    for (int i = 0; i < count; ++i) to[i] = from[i];
+    UNROLL
+    for (int i = 0; i < 7; ++i) to[min(i, count - 1)] = from[min(i, count - 1)];
     return;
   }
-  for (int i = 0; i < count - 8; i += 8) store8(load8(from + i), to + i);
-  store8(load8(from + count - 8), to + count - 8);
+  for (int i = 0; i < count; i += 8) store8(load8(from + min(i, count - 8)), to + min(i, count - 8));
 }
 
-// Lays out one row of the table. A run is (x, length, first entry). It may write up to 7 doubles past the row.
-FUNCTION void fill_row(GLOBAL const int* run, GLOBAL const int* end, GLOBAL const double* own,
-                       GLOBAL const double* ghosts, int points, int table_x, GLOBAL double* row) {
+// Lays out one row of the table. `row` is (first run, first x and end x that any star reads), and a run is (x, length,
+// first entry). It may write up to 7 doubles too far.
+FUNCTION void fill_row(GLOBAL const int* row, GLOBAL const int* runs, GLOBAL const double* own,
+                       GLOBAL const double* ghosts, int points, GLOBAL double* to) {
   const int width = COMPLEX ? 2 : 1;
-  for (int filled = 0;; run += 3) {
-    const int x = width * (run < end ? run[0] : table_x);
-    for (int i = filled; i < x; i += 8) store8(splat8(0.0), row + i);
+  GLOBAL const int* end = runs + 3 * row[3];
+  int filled = width * row[1];
+  for (GLOBAL const int* run = runs + 3 * row[0];; run += 3) {
+    const int x = width * (run < end ? run[0] : row[2]);
+    for (int i = filled; i < x; i += 8) store8(splat8(0.0), to + min(i, x - 1));
     if (run >= end) break;
-    copy_run(run[2] < points ? own + (long)width * run[2] : ghosts + (long)width * (run[2] - points), row + x,
+    copy_run(run[2] < points ? own + (long)width * run[2] : ghosts + (long)width * (run[2] - points), to + x,
              width * run[1]);
     filled = x + width * run[1];
   }
 }
 
-// What is the same for all points of a plane. A term is one distance along one arm, at offsets in the ring.
+// What is the same for all points of two planes. A term is one distance along one arm.
 typedef struct {
-  double8 real[MAX_TERMS], imaginary[MAX_TERMS], centre, a_imaginary, b_real, b_imaginary;
-  long ahead[MAX_TERMS], behind[MAX_TERMS];
-  int order, arms, phased;
+  double real[MAX_TERMS], imaginary[MAX_TERMS];
+  long planes[MAX_TERMS + 2];  // where in the ring the planes from z - order to z + order + 1 start
+  int order, arms, pitch;
+  GLOBAL const int* directions;
 } Terms;
 
-// Four complex numbers, each with its parts swapped.
-FUNCTION double8 swapped(double8 value) {
-  return make8(value[1], value[0], value[3], value[2], value[5], value[4], value[7], value[6]);
+// Eight doubles, j steps (dx, dy, dz) from row n & 1 of plane n >> 1.
+FUNCTION double8 neighbour(GLOBAL const double* at, const Terms* terms, int n, int j, int dx, int dy, int dz) {
+  GLOBAL const double* plane = at + terms->planes[(ORDER ? ORDER : terms->order) + (n >> 1) + j * dz];
+  OPAQUE(plane);
+  return load8(plane + ((PITCH ? PITCH : terms->pitch) * ((n & 1) + j * dy) + (COMPLEX ? 2 : 1) * j * dx));
 }
 
-// Times swapped(value), this gives i x value.
-FUNCTION double8 imaginary_factor(double x) { return make8(-x, x, -x, x, -x, x, -x, x); }
-
-// b ((star + v + a) in + extra), for eight doubles of the ring.
-FUNCTION double8 apply_star(GLOBAL const double* at, const Terms* terms, double8 v, double8 extra) {
-  const int order = ORDER ? ORDER : terms->order, arms = ARMS ? ARMS : terms->arms;
-  const double8 here = load8(at);
-  double8 even = (terms->centre + v) * here, even2 = extra, odd = splat8(0.0);
+// sums[n] += weight (ahead + sign behind), along one arm.
+FUNCTION void add_arm(GLOBAL const double* at, const Terms* terms, const double* weights, int sign, int dx, int dy,
+                      int dz, double8* sums) {
   UNROLL
-  for (int arm = 0; arm < arms; ++arm) {
-    const bool phased = COMPLEX && (terms->phased >> arm & 1), along_x = ARMS == 3 && arm == 0;
+  for (int j = 1; j <= (ORDER ? ORDER : terms->order); ++j) {
     UNROLL
-    for (int j = 1; j <= order; ++j) {
-      const int t = arm * order + j - 1;
-      const long ahead = along_x ? (COMPLEX ? 2 : 1) * j : terms->ahead[t];
-      const double8 plus = load8(at + ahead), minus = load8(at + (ARMS == 3 && arm < 2 ? -ahead : terms->behind[t]));
-      if (j & 1) {
-        even2 = even2 + terms->real[t] * (plus + minus);
-      } else {
-        even = even + terms->real[t] * (plus + minus);
-      }
-      if (phased) odd = odd + terms->imaginary[t] * (plus - minus);
+    for (int n = 0; n < 4; ++n) {
+      const double8 ahead = neighbour(at, terms, n, j, dx, dy, dz), behind = neighbour(at, terms, n, -j, dx, dy, dz);
+      sums[n] = sums[n] + weights[j - 1] * (sign > 0 ? ahead + behind : ahead - behind);
     }
   }
-  even = even + even2;
-  if (!COMPLEX) return terms->b_real * even;
-  even = even + imaginary_factor(1.0) * swapped(odd + terms->a_imaginary * here);
-  return terms->b_real * even + terms->b_imaginary * swapped(even);
 }
 
-// `count` doubles of one run. The first and the last vector overlap their neighbours, so that the others are aligned.
-FUNCTION void apply_to_run(GLOBAL const double* row, int first, int count, const Terms* terms, GLOBAL const double* v,
-                           bool with_other, double2 c, GLOBAL const double* other, GLOBAL double* out) {
+// The even part along y or z, where each value that is loaded serves two of the sums.
+FUNCTION void add_shared_arm(GLOBAL const double* at, const Terms* terms, const double* weights, int dy, int dz,
+                             double8* sums) {
+  const int order = ORDER ? ORDER : terms->order;
+  UNROLL
+  for (int j = -order; j <= order + 1; ++j) {
+    UNROLL
+    for (int line = 0; line < 2; ++line) {
+      const int n = dy ? 2 * line : line, next = n + dy + 2 * dz;
+      const double8 value = neighbour(at, terms, n, j, 0, dy, dz);
+      if (j != 0 && j <= order) sums[n] = sums[n] + weights[max(j, -j) - 1] * value;
+      if (j != 1 && j > -order) sums[next] = sums[next] + weights[max(j - 1, 1 - j) - 1] * value;
+    }
+  }
+}
+
+// What the weights' real parts give, for eight doubles of each of the four rows.
+FUNCTION void set_even_part(GLOBAL const double* at, const Terms* terms, GLOBAL double* sums) {
+  const int order = ORDER ? ORDER : terms->order;
+  double8 even[4] = {splat8(0.0), splat8(0.0), splat8(0.0), splat8(0.0)};
+  if (ARMS == 3) {
+    add_arm(at, terms, terms->real, 1, 1, 0, 0, even);
+    add_shared_arm(at, terms, terms->real + order, 1, 0, even);
+    add_shared_arm(at, terms, terms->real + 2 * order, 0, 1, even);
+  } else {
+    GLOBAL const int* d = terms->directions;
+    for (int arm = 0; arm < terms->arms; ++arm, d += 3)
+      add_arm(at, terms, terms->real + arm * order, 1, d[0], d[1], d[2], even);
+  }
+  UNROLL
+  for (int n = 0; n < 4; ++n) store8(even[n], sums + n * (PITCH ? PITCH : terms->pitch));
+}
+
+// What the imaginary parts of one arm's weights give, for the doubles from `begin` to `end` of the four rows.
+FUNCTION void add_odd_part(GLOBAL const double* at, const Terms* terms, int arm, int dx, int dy, int dz, int begin,
+                           int end, GLOBAL double* sums) {
+  for (int i = begin; i < end; i += 8) {
+    double8 odd[4] = {splat8(0.0), splat8(0.0), splat8(0.0), splat8(0.0)};
+    add_arm(at + i, terms, terms->imaginary + arm * terms->order, -1, dx, dy, dz, odd);
+    UNROLL
+    for (int n = 0; n < 4; ++n) {
+      GLOBAL double* sum = sums + n * (PITCH ? PITCH : terms->pitch) + i;
+      store8(load8(sum) + times_imaginary(1.0, odd[n]), sum);
+    }
+  }
+}
+
+// out = b (sums + (v + a) in + c other), for `count` doubles.
+FUNCTION void finish_run(int count, GLOBAL const double* sums, GLOBAL const double* v, GLOBAL const double* in,
+                         double2 a, double2 b, double2 c, GLOBAL const double* other, GLOBAL double* out) {
+  const bool with_other = c.x != 0 || c.y != 0;
   if (count < 8) {
     const double8 few = load_some(v, COMPLEX ? count / 2 : count);
-    const double8 more = with_other ? load_some(other, count) : splat8(0.0);
     const double8 vs = COMPLEX ? make8(few[0], few[0], few[1], few[1], few[2], few[2], 0, 0) : few;
-    store_some(apply_star(row + first, terms, vs, c.x * more + imaginary_factor(c.y) * swapped(more)), out, count);
+    double8 sum = load8(sums) + vs * load8(in) + times8(a, load8(in));
+    if (with_other) sum = sum + times8(c, load_some(other, count));
+    store_some(times8(b, sum), out, count);
     return;
   }
-  for (int next = -(first & 7); next < count; next += 8) {
-    const int i = max(0, min(next, count - 8));
-    double8 extra = splat8(0.0);
-    if (with_other) extra = c.x * load8(other + i) + imaginary_factor(c.y) * swapped(load8(other + i));
-    store8(apply_star(row + first + i, terms, spread(v + (COMPLEX ? i >> 1 : i)), extra), out + i);
+  for (int next = 0; next < count; next += 8) {
+    const int i = min(next, count - 8);
+    const double8 here = load8(in + i);
+    double8 sum = load8(sums + i) + spread(v + (COMPLEX ? i >> 1 : i)) * here + times8(a, here);
+    if (with_other) sum = sum + times8(c, load8(other + i));
+    store8(times8(b, sum), out + i);
   }
 }
 
+// About where a row's points start in a state.
+FUNCTION long row_entry(GLOBAL const int* row, GLOBAL const int* runs) { return runs[max(3 * row[3] - 1, 0)]; }
+
 // `work` has, for each plane of each tile in turn, the work that comes before it in a state, of `state_work` in all.
-HOT_KERNEL void stencil_cpu(int workers, GLOBAL const int* tiles, int tile_count, GLOBAL const int* work,
-                            long state_work, GLOBAL const int* row_starts, GLOBAL const int* runs, int table_x,
-                            int table_y, int order, int arms, int phased, GLOBAL const int* directions, int points,
-                            long stride, long ghost_stride, int first_block, int blocks, int states, int spins,
-                            GLOBAL const double2* block_weights, double centre, int shifted,
-                            GLOBAL const double* shifts, GLOBAL const double* potential, long spin_stride, double2 a,
-                            double2 b, double2 c, GLOBAL const double* in, GLOBAL const double* ghosts,
-                            GLOBAL const double* other, GLOBAL double* out, int pitch, int plane_size,
-                            GLOBAL double* rings) {
+// A worker's ring is 2 order + 2 planes, then four rows of sums. Sums outside the box are formed but not used.
+KERNEL void stencil_cpu(int workers, GLOBAL const int* tiles, int tile_count, GLOBAL const int* work, long state_work,
+                        GLOBAL const int* rows, GLOBAL const int* runs, int table_x, int table_y, int order, int arms,
+                        int phased, GLOBAL const int* directions, int points, long stride, long ghost_stride,
+                        int first_block, int blocks, int states, int spins, GLOBAL const double2* block_weights,
+                        double centre, int shifted, GLOBAL const double* shifts, GLOBAL const double* potential,
+                        long spin_stride, double2 a, double2 b, double2 c, GLOBAL const double* in,
+                        GLOBAL const double* ghosts, GLOBAL const double* other, GLOBAL double* out, int pitch,
+                        long plane_size, GLOBAL double* rings) {
   FOR_GROUP (worker, workers) {
-    const int width = COMPLEX ? 2 : 1, slots = 2 * order + 1;
+    const int width = COMPLEX ? 2 : 1, slots = 2 * order + 2;
     const long all_work = state_work * blocks * states;
     const long from = all_work * worker / workers, to = all_work * (worker + 1) / workers;
-    const bool with_other = c.x != 0 || c.y != 0;
-    GLOBAL double* ring = rings + worker * slots * plane_size;
+    GLOBAL double* ring = rings + worker * (slots * plane_size + 4 * pitch);
+    GLOBAL double* sums = ring + slots * plane_size;
     Terms terms;
     terms.order = order;
     terms.arms = arms;
-    terms.phased = phased;
-    terms.a_imaginary = splat8(a.y);
-    terms.b_real = splat8(b.x);
-    terms.b_imaginary = imaginary_factor(b.y);
+    terms.pitch = pitch;
+    terms.directions = directions;
 
     for (long state = from / state_work; state * state_work < to; ++state) {
       const long block = first_block + state / states, start = state * width * stride;
       GLOBAL const double* local_potential = potential + block % spins * spin_stride;
-      terms.centre = splat8(centre + a.x - (shifted ? shifts[block] : 0.0));
+      const double2 diagonal = make2(centre + a.x - (shifted ? shifts[block] : 0.0), a.y);
       for (int t = 0; t < order * arms; ++t) {
-        terms.real[t] = splat8(block_weights[block * order * arms + t].x);
-        terms.imaginary[t] = splat8(block_weights[block * order * arms + t].y);
+        terms.real[t] = block_weights[block * order * arms + t].x;
+        terms.imaginary[t] = block_weights[block * order * arms + t].y;
       }
 
       GLOBAL const int* before = work;
       for (GLOBAL const int* tile = tiles; tile < tiles + 4 * tile_count; tile += 4) {
-        const int y_begin = tile[1], y_end = tile[0];
-        int z_begin = tile[2], z_end = tile[2];
+        // From here on y and z count in the table.
+        const int y_begin = tile[1] + order, y_end = tile[0] + order;
+        int z_begin = tile[2] + order, z_end = z_begin;
         for (int z = tile[2]; z < tile[3]; ++z, ++before) {
           z_begin += state * state_work + *before < from;
           z_end += state * state_work + *before < to;
         }
 
-        // `newest` and `z` count planes of the table.
-        for (int newest = z_begin; z_begin < z_end && newest < z_end + 2 * order; ++newest) {
-          const int z = newest - order;
-          const int trim = arms == 3 && (newest < z_begin + order || newest >= z_end + order) ? order : 0;
-          GLOBAL double* plane = ring + newest % slots * plane_size;
-          for (int y = y_begin + trim; y < y_end + 2 * order - trim; ++y) {
-            GLOBAL const int* row = row_starts + newest * table_y + y;
-            fill_row(runs + 3 * row[0], runs + 3 * row[1], in + start, ghosts + state * width * ghost_stride, points,
-                     table_x, plane + (y - y_begin) * pitch);
+        for (int z = z_begin, filled = z - order; z < z_end; z += 2) {
+          for (; filled < min(z + 2, z_end) + order; ++filled) {
+            const int rim = arms == 3 && (filled < z_begin || filled >= z_end) ? 0 : order;
+            GLOBAL double* plane = ring + filled % slots * plane_size;
+            for (int y = y_begin - rim; y < y_end + rim; ++y)
+              fill_row(rows + 3 * (filled * table_y + y), runs, in + start, ghosts + state * width * ghost_stride,
+                       points, plane + (y - y_begin + order) * pitch);
           }
-          if (z < z_begin + order) continue;
+          for (int n = 0; n < slots; ++n) terms.planes[n] = (z - order + n) % slots * plane_size;
+          const int next_plane = z + 1 < z_end ? 3 * table_y : 0;
+          const int to_fill = z + 3 < z_end ? 3 * (order + 2) * table_y : 0;
 
-          const int slot = z % slots;
-          for (int arm = 0, t = 0; arm < arms; ++arm)
-            for (int j = 1; j <= order; ++j, ++t) {
-              GLOBAL const int* d = directions + 3 * arm;
-              const int in_plane = j * (d[0] * width + d[1] * pitch);
-              terms.ahead[t] = ((z + j * d[2]) % slots - slot) * plane_size + in_plane;
-              terms.behind[t] = ((z - j * d[2]) % slots - slot) * plane_size - in_plane;
+          for (int y = y_begin; y < y_end; y += 2) {
+            GLOBAL const int* first_row = rows + 3 * (z * table_y + y);
+            GLOBAL const double* at = ring + (y - y_begin + order) * pitch;
+            int x_begin = table_x, x_end = 0;
+            for (int n = 0; n < 4; ++n) {
+              GLOBAL const int* row = first_row + (n >> 1) * next_plane + 3 * (n & 1);
+              if (row[0] == row[3]) continue;
+              x_begin = min(x_begin, max(runs[3 * row[0]], order));
+              x_end = max(x_end, min(runs[3 * row[3] - 3] + runs[3 * row[3] - 2], table_x - order));
             }
-          for (int y = y_begin + order; y < y_end + order; ++y) {
-            GLOBAL const int* row = row_starts + z * table_y + y;
-            for (GLOBAL const int* run = runs + 3 * row[0]; run < runs + 3 * row[1]; run += 3) {
-              const int x = max(run[0], order), count = width * (min(run[0] + run[1], table_x - order) - x);
-              if (run[2] >= points || count <= 0) continue;
-              const long point = run[2] + x - run[0], offset = start + width * point;
-              apply_to_run(ring + slot * plane_size + (y - y_begin) * pitch, width * x, count, &terms,
-                           local_potential + point, with_other, c, other + offset, out + offset);
+            // While the star works from the caches, memory is asked for what is read and written next.
+            long ahead[4];
+            for (int n = 0; n < 4; ++n)
+              ahead[n] = start + width * row_entry(first_row + (n & 1) * next_plane + (n < 2 ? to_fill : 3), runs);
+            const int begin = width * x_begin & ~7, end = width * x_end;
+            for (int i = begin, k = 0; i < end; i += 8, k += 16) {
+              set_even_part(at + i, &terms, sums + i);
+              UNROLL
+              for (int n = 0; n < 8; ++n) PREFETCH((n < 4 ? in : out) + ahead[n >> 1] + k + 8 * (n & 1));
+            }
+            for (int arm = 0; COMPLEX && arm < arms; ++arm) {
+              GLOBAL const int* d = directions + 3 * arm;
+              if (phased >> arm & 1) add_odd_part(at, &terms, arm, d[0], d[1], d[2], begin, end, sums);
+            }
+
+            for (int n = 0; n < 4; ++n) {
+              if (y + (n & 1) >= y_end || z + (n >> 1) >= z_end) continue;
+              GLOBAL const int* row = first_row + (n >> 1) * next_plane + 3 * (n & 1);
+              for (GLOBAL const int* run = runs + 3 * row[0]; run < runs + 3 * row[3]; run += 3) {
+                const int x = max(run[0], order), count = width * (min(run[0] + run[1], table_x - order) - x);
+                if (run[2] >= points || count <= 0) continue;
+                const long point = run[2] + x - run[0], offset = start + width * point;
+                finish_run(count, sums + n * pitch + width * x, local_potential + point,
+                           at + terms.planes[order + (n >> 1)] + (n & 1) * pitch + width * x, diagonal, b, c,
+                           other + offset, out + offset);
+              }
             }
           }
         }

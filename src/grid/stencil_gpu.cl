@@ -33,10 +33,10 @@ FUNCTION double2 add_phased(double2 sum, double2 w, double2 ahead, double2 behin
 // A copy that is not wanted reads nothing and gives zero. Where the device can, copies pass by the registers and do not
 // hold up the work-item; `await_copies` then waits for all but the last STAGES - 2 sets.
 #if __CUDA_ARCH__ >= 800
-#define COPY_ASYNC(form, bytes)                                                                                   \
-  asm volatile("cp.async." form ".shared.global [%0], [%1], " #bytes ", %2;" ::"r"(                                \
-                   (unsigned)__cvta_generic_to_shared(to)),                                                       \
-               "l"(from), "r"(wanted ? bytes : 0)                                                                 \
+#define COPY_ASYNC(form, bytes)                                       \
+  asm volatile("cp.async." form ".shared.global [%0], [%1], " #bytes  \
+               ", %2;" ::"r"((unsigned)__cvta_generic_to_shared(to)), \
+               "l"(from), "r"(wanted ? bytes : 0)                     \
                : "memory")
 FUNCTION void copy_real(LOCAL double* to, GLOBAL const double* from, bool wanted) { COPY_ASYNC("ca", 8); }
 FUNCTION void copy_complex(LOCAL double2* to, GLOBAL const double2* from, bool wanted) { COPY_ASYNC("cg", 16); }
@@ -120,18 +120,19 @@ KERNEL void stencil_gpu(GLOBAL const int* RESTRICT tiles, int tile_count, GLOBAL
   block_weights += (first_block + block) * ARMS * ORDER;
 
   // x and y count in the table, whose own rim is ORDER cells wide.
-  const int x0 = tiles[4 * tile], y0 = tiles[4 * tile + 1], z_begin = tiles[4 * tile + 2];
-  const int depth = tiles[4 * tile + 3] - z_begin, area = table_x * table_y;
+  const int x0 = tiles[4 * tile], y0 = tiles[4 * tile + 1], z_from = tiles[4 * tile + 2], z_to = tiles[4 * tile + 3];
+  const int depth = max(z_to - z_from, z_from - z_to), way = z_to > z_from ? 1 : -1, area = way * table_x * table_y;
   const int x = ORDER + (int)LANE % TILE_X, y = ORDER + (int)LANE / TILE_X * ROWS;
   const int rows = x0 + x < table_x - ORDER ? table_y - ORDER - y0 - y : 0;  // those of them that are in the box
-  table += (long)area * z_begin + x0 + table_x * y0;
+  table += (long)table_x * table_y * (way > 0 ? z_from : z_from - 1 + 2 * ORDER) + x0 + table_x * y0;
 
 #if MARCH
   SHARED double2 planes[STAGES * PLANE];
   SHARED double potentials[STAGES * ROWS * LANES];
   SHARED double2 others[OTHER ? STAGES * ROWS * LANES : 1];
   SHARED double2 weights[3 * ORDER];
-  if (PHASED && LANE < 3 * ORDER) weights[LANE] = block_weights[LANE];
+  if (PHASED && LANE < 3 * ORDER)
+    weights[LANE] = make2(block_weights[LANE].x, (LANE < 2 * ORDER ? 1 : way) * block_weights[LANE].y);
 
   // A work-item copies its own columns, then its share of the rim.
   int cell[COPIES], slot[COPIES], entry[COPIES];
@@ -165,7 +166,7 @@ KERNEL void stencil_gpu(GLOBAL const int* RESTRICT tiles, int tile_count, GLOBAL
       if (k < ROWS || (inner && (RIM % LANES == 0 || slot[k] >= 0)))
         copy_entry(planes + stage * PLANE + slot[k], psi, entry[k]);
       if (k < ROWS && inner) {
-        const bool mine = k < rows && entry[k] >= 0 && (!GHOSTS || entry[k] < points);
+        const bool mine = (!GHOSTS || entry[k] < points) && k < rows && entry[k] >= 0;
         const int at = (stage * ROWS + k) * LANES + LANE, point = mine ? entry[k] : 0;
         copy_real(potentials + at, potential + point, mine);
         if (OTHER) copy_pair(others + at, other, psi.second, point, mine);
@@ -216,7 +217,7 @@ KERNEL void stencil_gpu(GLOBAL const int* RESTRICT tiles, int tile_count, GLOBAL
     }
     UNROLL
     for (int r = 0; r < ROWS; ++r)
-      if (finished[r] >= 0 && (!GHOSTS || finished[r] < points))
+      if ((!GHOSTS || finished[r] < points) && finished[r] >= 0)
         store_pair(out, psi.second, finished[r], times(b, result[r]));
   }
 #else
@@ -227,7 +228,7 @@ KERNEL void stencil_gpu(GLOBAL const int* RESTRICT tiles, int tile_count, GLOBAL
     if (point < 0 || point >= points) continue;
     double2 h = times(make2(centre + potential[point], a.y), load_entry(psi, point));
     for (int arm = 0; arm < ARMS; ++arm) {
-      const int step = directions[3 * arm] + table_x * directions[3 * arm + 1] + area * directions[3 * arm + 2];
+      const int step = directions[3 * arm] + table_x * (directions[3 * arm + 1] + table_y * directions[3 * arm + 2]);
       UNROLL
       for (int j = 1; j <= ORDER; ++j)
         h = add_phased(h, block_weights[arm * ORDER + j - 1], load_entry(psi, table[j * step]),

@@ -47,21 +47,27 @@ Layer trimmed(Layer layer, const std::vector<int>& counts) {
 
 }  // namespace
 
-Tiles column_tiles(const Domain& domain, std::span<const int> table, int side, int depth) {
-  const auto counts = count_points(domain, side, side);
-  const int across = (domain.mesh().extent()[0] + side - 1) / side;
+Tiles column_tiles(const Domain& domain, std::span<const int> table, int side_x, int side_y, int depth) {
+  const auto counts = count_points(domain, side_x, side_y);
+  const int across = (domain.mesh().extent()[0] + side_x - 1) / side_x;
   Tiles tiles;
-  for (const Layer& whole : find_layers(domain, table))
-    for (int column = 0; column < std::ssize(counts); ++column) {
-      const Layer layer = trimmed(whole, counts[column]);
-      const int length = layer.end - layer.begin, pieces = (length + depth - 1) / depth;
-      for (int piece = 0; piece < pieces; ++piece)
-        (layer.reads_ghosts ? tiles.boundary : tiles.interior)
-            .tiles.push_back({column % across * side, column / across * side, layer.begin + length * piece / pieces,
-                        layer.begin + length * (piece + 1) / pieces});
+  for (const Layer& whole : find_layers(domain, table)) {
+    // Tiles that keep in step find each other's rims in the cache. In a round box they do if they start in the middle.
+    const int middle = domain.mesh().is_periodic() ? whole.begin : (whole.begin + whole.end) / 2;
+    std::vector<Tile>& found = (whole.reads_ghosts ? tiles.boundary : tiles.interior).tiles;
+    for (const int way : {1, -1}) {
+      const int length = way > 0 ? whole.end - middle : middle - whole.begin, pieces = (length + depth - 1) / depth;
+      for (int piece = 0; piece < pieces; ++piece) {
+        const int from = middle + way * length * piece / pieces, to = middle + way * length * (piece + 1) / pieces;
+        for (int column = 0; column < std::ssize(counts); ++column) {
+          const Layer part = trimmed({std::min(from, to), std::max(from, to), false}, counts[column]);
+          if (part.begin == part.end) continue;
+          found.push_back({column % across * side_x, column / across * side_y, way > 0 ? part.begin : part.end,
+                           way > 0 ? part.end : part.begin});
+        }
+      }
     }
-  // Tiles that run together then find each other's rims in the cache.
-  std::ranges::stable_sort(tiles.interior.tiles, {}, [&](const Tile& tile) { return tile[2] / side; });
+  }
   return tiles;
 }
 
@@ -84,21 +90,36 @@ Tiles row_tiles(const Domain& domain, std::span<const int> table, int rows) {
 }
 
 Runs find_runs(const Domain& domain, std::span<const int> table) {
-  const int width = domain.mesh().table_extent()[0];
+  const int width = domain.mesh().table_extent()[0], height = domain.mesh().table_extent()[1];
+  const int rows = static_cast<int>(table.size() / width), order = domain.mesh().order();
   Runs found;
-  for (std::size_t row = 0; row < table.size(); row += width) {
-    found.row_starts.push_back(static_cast<int>(found.runs.size() / 3));
+  for (int row = 0; row < rows; ++row) found.rows.insert(found.rows.end(), {0, width, 0});
+  for (int row = 0; row < rows; ++row) {
+    found.rows[3 * row] = static_cast<int>(found.runs.size() / 3);
+    const std::span<const int> entries = table.subspan(static_cast<std::size_t>(row) * width, width);
+    int first = width, end = 0;
     for (int x = 0; x < width; ++x) {
-      const int entry = table[row + x];
-      if (entry < 0) continue;
-      if (x > 0 && entry > 0 && table[row + x - 1] == entry - 1 && entry != domain.points()) {
+      if (entries[x] < 0) continue;
+      first = std::min(first, x);
+      end = x + 1;
+      if (x > 0 && entries[x] > 0 && entries[x - 1] == entries[x] - 1 && entries[x] != domain.points()) {
         ++found.runs[found.runs.size() - 2];
       } else {
-        found.runs.insert(found.runs.end(), {x, 1, entry});
+        found.runs.insert(found.runs.end(), {x, 1, entries[x]});
       }
     }
+    // A mesh with zeros has orthogonal steps, so its stars reach only along the axes.
+    const auto is_read = [&](int other, int beyond) {
+      if (other < 0 || other >= rows || first >= end) return;
+      found.rows[3 * other + 1] = std::clamp(first - beyond, 0, found.rows[3 * other + 1]);
+      found.rows[3 * other + 2] = std::clamp(end + beyond, found.rows[3 * other + 2], width);
+    };
+    for (int j = -order; j <= order; ++j) {
+      is_read(row + j, j == 0 ? order : 0);
+      is_read(row + j * height, 0);
+    }
   }
-  found.row_starts.push_back(static_cast<int>(found.runs.size() / 3));
+  found.rows.push_back(static_cast<int>(found.runs.size() / 3));
   return found;
 }
 

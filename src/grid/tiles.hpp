@@ -10,7 +10,7 @@
 
 namespace cuttle {
 
-/// (x, y, first z, end z) for a GPU; (end y, first y, first z, end z) for a CPU.
+/// For a GPU (x, y, from z, to z), which lie between planes and may fall; for a CPU (end y, first y, first z, end z).
 using Tile = std::array<int, 4>;
 
 struct TileSet {
@@ -24,16 +24,16 @@ struct Tiles {
   TileSet interior, boundary;
 };
 
-/// Columns of `side` by `side` cells, trimmed to the domain's points, and at most `depth` planes deep.
-Tiles column_tiles(const Domain& domain, std::span<const int> table, int side, int depth);
+/// Columns of cells, trimmed to the domain's points, and at most `depth` planes deep.
+Tiles column_tiles(const Domain& domain, std::span<const int> table, int side_x, int side_y, int depth);
 
 /// Bands of at most `rows` whole rows.
 Tiles row_tiles(const Domain& domain, std::span<const int> table, int rows);
 
 /// A table as runs of consecutive entries. A run has either points of the domain or ghosts.
 struct Runs {
-  /// For each row of the table, and one more, its first run.
-  std::vector<int> row_starts;
+  /// For each row of the table its first run, and the first and the end x that a star reads in it. Then the end run.
+  std::vector<int> rows;
   /// (x, length, first entry)
   std::vector<int> runs;
 };

@@ -1,57 +1,60 @@
 #include "hamiltonian/projectors.hpp"
 
-#include <cuttle/accel/host_dialect.hpp>
 #include <numeric>
 
+#include "grid/instruction_sets.hpp"
 #include "grid/sphere.hpp"
 #include "ions/harmonics.hpp"
+
+#define HOST_KERNELS "hamiltonian/projectors_host.inc"
+#include "grid/for_each_instruction_set.inc"
 
 namespace cuttle {
 namespace {
 
-constexpr int cpu_chunk = 512, gpu_chunk = 128, gpu_gather_lanes = 64;
+constexpr int gpu_chunk = 128, gpu_gather_lanes = 64;
 
-constexpr int pairs_at_once(int width) { return width > 5 ? 2 : 4; }
-
-template <int WIDTH, int COMPLEX, int PHASED>
-struct ProjectorsHost {
-  static constexpr int PAIRS = pairs_at_once(WIDTH), CHUNK = cpu_chunk;
-#include "grid/pairs.cl"
-#include "hamiltonian/projectors.cl"
+struct PhasesHost {
+#include "hamiltonian/phases.cl"
 };
 
-const accel::Source projectors_source{
-    "projectors.cl",
+const accel::Source projectors_gpu_source{
+    "projectors_gpu.cl",
 #include "grid/pairs.cl.inc"
-#include "hamiltonian/projectors.cl.inc"
+#include "hamiltonian/projectors_gpu.cl.inc"
 };
+
+const accel::Source projectors_cpu_source{
+    "projectors_cpu.cl",
+#include "grid/pairs.cl.inc"
+#include "grid/vectors.cl.inc"
+#include "hamiltonian/projectors_cpu.cl.inc"
+};
+
+const accel::Source phases_source{
+    "phases.cl",
+#include "hamiltonian/phases.cl.inc"
+};
+
+using GpuGather = decltype(baseline::ProjectorsHost<1, 0, 0>::gather_cpu);
+using GpuScatter = void(int, const int*, const int*, const int*, int, long, const double*, const double2*, int, int,
+                        long, double2, const double2*, double*);
 
 /// One compiled form of the kernels.
 struct ProjectorForm {
   int width;
   bool is_complex, phased, gpu;
 
-  int chunk() const { return gpu ? gpu_chunk : cpu_chunk; }
+  int pairs_at_once() const { return gpu && width > 5 ? 2 : 4; }
   long pairs(const Batch& psi) const { return is_complex ? psi.states.size() : (psi.states.size() + 1) / 2; }
   long sets(const Batch& psi) const {
-    return psi.blocks.size() * ((pairs(psi) + pairs_at_once(width) - 1) / pairs_at_once(width));
+    return psi.blocks.size() * ((pairs(psi) + pairs_at_once() - 1) / pairs_at_once());
+  }
+  accel::Constants constants() const {
+    return {{"WIDTH", width}, {"COMPLEX", is_complex}, {"PHASED", phased}, {"PAIRS", pairs_at_once()}};
   }
 
-  /// `pick` takes a ProjectorsHost and gives its entry point.
-  template <class Pick>
-  auto kernel(accel::Context& context, const char* entry, int gpu_lanes, Pick pick) const {
-    const auto of_width = [&]<int W>(std::integral_constant<int, W>) {
-      if (!is_complex) return pick(ProjectorsHost<W, 0, 0>{});
-      return phased ? pick(ProjectorsHost<W, 1, 1>{}) : pick(ProjectorsHost<W, 1, 0>{});
-    };
-    const auto host = width == 1   ? of_width(std::integral_constant<int, 1>{})
-                      : width == 5 ? of_width(std::integral_constant<int, 5>{})
-                                   : of_width(std::integral_constant<int, 9>{});
-    return accel::Kernel(
-        context, projectors_source, entry, host,
-        {{"WIDTH", width}, {"COMPLEX", is_complex}, {"PHASED", phased}, {"PAIRS", pairs_at_once(width)}, {"CHUNK", chunk()}},
-        gpu ? gpu_lanes : 1);
-  }
+  auto on_host() const { return BEST_ON_THIS_CPU(host_projectors(width, is_complex, phased)); }
 };
 
 int projector_count(const Species& species) {
@@ -81,8 +84,13 @@ int cheapest_width(const System& system) {
 
 }  // namespace
 
-Projectors::Projectors(const Runtime& runtime, const Domain& domain, const System& system)
-    : runtime_(runtime), domain_(domain), system_(system), width_(cheapest_width(system)) {
+Projectors::Projectors(const Runtime& runtime, const Domain& domain, const System& system,
+                       std::optional<Stencil::Form> form)
+    : runtime_(runtime),
+      domain_(domain),
+      system_(system),
+      gpu_form_(form ? form == Stencil::Form::gpu : runtime.context.is_gpu()),
+      width_(cheapest_width(system)) {
   for (int atom = 0; atom < std::ssize(system.structure.atoms); ++atom) {
     const Species& species = system.species_of(atom);
     for (int first = 0; first < projector_count(species); first += width_) bundles_.push_back({atom, first});
@@ -102,11 +110,13 @@ void Projectors::find_entries() {
   std::vector<std::vector<std::pair<int, Vec3>>> spheres(system_.structure.atoms.size());
   const Range mine = domain_.range();
 #pragma omp parallel for schedule(dynamic)
-  for (std::size_t atom = 0; atom < spheres.size(); ++atom)
+  for (std::size_t atom = 0; atom < spheres.size(); ++atom) {
     for_each_point_near(domain_.mesh(), system_.structure.atoms[atom].position,
                         system_.species_of(atom).projector_radius(), [&](int point, Vec3 offset) {
                           if (mine.contains(point)) spheres[atom].emplace_back(point - mine.begin, offset);
                         });
+    std::ranges::stable_sort(spheres[atom], {}, &std::pair<int, Vec3>::first);
+  }
   std::vector<int> points;
   starts_ = {0};
   for (const Bundle& bundle : bundles_) {
@@ -118,7 +128,16 @@ void Projectors::find_entries() {
   }
   device_starts_ = accel::to_device(runtime_.context, starts_, "starts of spheres");
   points_ = accel::to_device(runtime_.context, points, "points of spheres");
-  link_points(points);
+  gpu_form_ ? link_points(points) : divide_points(std::move(points));
+}
+
+void Projectors::divide_points(std::vector<int> points) {
+  std::ranges::sort(points);
+  const std::size_t parts = runtime_.context.compute_units();
+  std::vector<int> limits(parts + 1, static_cast<int>(domain_.points()));
+  for (std::size_t part = 0; part < parts && !points.empty(); ++part)
+    limits[part] = points[points.size() * part / parts];
+  limits_ = accel::to_device(runtime_.context, limits, "parts of the spheres");
 }
 
 void Projectors::link_points(std::span<const int> points) {
@@ -180,9 +199,8 @@ void Projectors::set_wave_vectors(std::span<const Vec3> q) {
   const long entries = std::ssize(offsets_), blocks = phased_blocks_.size();
   phases_ = {context, static_cast<std::size_t>(blocks * entries), "phases of projectors"};
   const auto waves = flat(q.subspan(phased_blocks_.begin, blocks));
-  ProjectorForm{width_, true, true, context.is_gpu()}.kernel(context, "set_phases", gpu_chunk, [](auto host) {
-    return &decltype(host)::set_phases;
-  })(accel::items(blocks * entries), entries, blocks, device_offsets_, waves, phases_);
+  accel::Kernel(context, phases_source, "set_phases", &PhasesHost::set_phases)(accel::items(blocks * entries), entries,
+                                                                               blocks, device_offsets_, waves, phases_);
 }
 
 accel::View<const Complex> Projectors::phases_of(const Batch& psi) const {
@@ -195,26 +213,37 @@ Projectors::Coefficients Projectors::gather(const Values& values, const Batch& p
   accel::Context& context = runtime_.context;
   const long entries = std::ssize(offsets_), bundles = std::ssize(bundles_);
   const auto phase = runtime_.profiler.phase("projectors: gather", psi.bytes() * entries / psi.points);
-  const ProjectorForm form{width_, psi.is_complex, !phases_.empty(), context.is_gpu()};
+  const ProjectorForm form{width_, psi.is_complex, !phases_.empty(), gpu_form_};
   Coefficients coefficients(context, psi.blocks.size() * form.pairs(psi) * bundles * width_, "projections");
-  form.kernel(context, "gather", gpu_gather_lanes, [](auto host) { return &decltype(host)::gather; })(
-      accel::groups(bundles * form.sets(psi)), bundles, device_starts_, points_, entries, values, strengths_,
-      phases_of(psi), psi.blocks.size(), psi.states.size(), psi.stride, psi.values, coefficients);
+  const auto kernel = gpu_form_ ? accel::Kernel<GpuGather>(context, projectors_gpu_source, "gather_gpu", nullptr,
+                                                           form.constants(), gpu_gather_lanes)
+                                : accel::Kernel(context, projectors_cpu_source, "gather_cpu", form.on_host().first,
+                                                form.constants(), 1);
+  kernel(accel::groups(bundles * form.sets(psi)), bundles, device_starts_, points_, entries, values, strengths_,
+         phases_of(psi), psi.blocks.size(), psi.states.size(), psi.stride, psi.values, coefficients);
   runtime_.exchange.sum(runtime_.ranks.domains, coefficients.as<double>());
   return coefficients;
 }
 
 void Projectors::scatter(const Values& values, Complex factor, const Coefficients& coefficients,
                          const Batch& psi) const {
-  if (covered_.empty()) return;
+  if (offsets_.empty()) return;
   accel::Context& context = runtime_.context;
-  const long covered = static_cast<long>(covered_.size());
-  const auto phase = runtime_.profiler.phase("projectors: scatter", 2 * psi.bytes() * covered / psi.points);
-  const ProjectorForm form{width_, psi.is_complex, !phases_.empty(), context.is_gpu()};
-  form.kernel(context, "scatter", gpu_chunk, [](auto host) { return &decltype(host)::scatter; })(
-      accel::groups((covered + form.chunk() - 1) / form.chunk() * form.sets(psi)), covered, covered_, link_starts_,
-      links_, bundles_.size(), offsets_.size(), values, phases_of(psi), psi.blocks.size(), psi.states.size(),
-      psi.stride, factor, coefficients, psi.values);
+  const long entries = std::ssize(offsets_), bundles = std::ssize(bundles_), covered = std::ssize(covered_);
+  const auto phase =
+      runtime_.profiler.phase("projectors: scatter", 2 * psi.bytes() * (gpu_form_ ? covered : entries) / psi.points);
+  const ProjectorForm form{width_, psi.is_complex, !phases_.empty(), gpu_form_};
+  if (gpu_form_) {
+    accel::Kernel<GpuScatter>(context, projectors_gpu_source, "scatter_gpu", nullptr, form.constants(), gpu_chunk)(
+        accel::groups((covered + gpu_chunk - 1) / gpu_chunk * form.sets(psi)), covered, covered_, link_starts_, links_,
+        bundles, entries, values, phases_of(psi), psi.blocks.size(), psi.states.size(), psi.stride, factor,
+        coefficients, psi.values);
+    return;
+  }
+  const long parts = std::ssize(limits_) - 1;
+  accel::Kernel(context, projectors_cpu_source, "scatter_cpu", form.on_host().second, form.constants(), 1)(
+      accel::groups(parts * form.sets(psi)), parts, limits_, bundles, device_starts_, points_, entries, values,
+      phases_of(psi), psi.blocks.size(), psi.states.size(), psi.stride, factor, coefficients, psi.values);
 }
 
 std::vector<double> Projectors::contract(const Batch& psi, std::span<const double> weights, std::span<const Complex> a,

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
-#include "grid/states.hpp"
+#include "grid/stencil.hpp"
 #include "hamiltonian/system.hpp"
 
 namespace cuttle {
@@ -15,11 +16,12 @@ class Projectors {
   /// What is sampled: the projectors p, or a Cartesian component of (r - R) p or of their gradient.
   enum class Kind { plain, moment, gradient };
   using Values = accel::Buffer<double>;
-  /// energy <p|psi> for each state and projector, in the layout of projectors.cl.
+  /// energy <p|psi> for each state and projector, in the layout of projectors_gpu.cl.
   using Coefficients = accel::Buffer<Complex>;
 
   /// The arguments must outlive it. It keeps the atoms where they are now.
-  Projectors(const Runtime& runtime, const Domain& domain, const System& system);
+  Projectors(const Runtime& runtime, const Domain& domain, const System& system,
+             std::optional<Stencil::Form> form = {});
 
   bool empty() const { return bundles_.empty(); }
   /// The wave vector of every block. Until it is called, all are zero.
@@ -46,12 +48,15 @@ class Projectors {
     int atom, first;
   };
   void find_entries();
+  /// What the scatter needs: on a GPU the entries on each point, on a CPU a part of the points for each worker.
   void link_points(std::span<const int> points);
+  void divide_points(std::vector<int> points);
   accel::View<const Complex> phases_of(const Batch& psi) const;
 
   const Runtime& runtime_;
   const Domain& domain_;
   const System& system_;
+  bool gpu_form_;
   int width_;
   std::vector<Bundle> bundles_;
   /// For each bundle and one more, its first entry; for each entry, r - R; for each projector, its energy or 0.
@@ -59,7 +64,7 @@ class Projectors {
   std::vector<Vec3> offsets_;
   std::vector<double> energies_;
 
-  accel::Buffer<int> device_starts_, points_, covered_, link_starts_, links_;
+  accel::Buffer<int> device_starts_, points_, covered_, link_starts_, links_, limits_;
   accel::Buffer<double> strengths_, device_offsets_;
   Values values_;
   Range phased_blocks_;

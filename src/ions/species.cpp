@@ -33,8 +33,12 @@ RadialFunction local_for_grid(const RadialFunction& raw, LocalPart part, const P
   const double level = part == LocalPart::potential ? 3e-7 : 1e-8;
   const auto cut = [&](const RadialFunction& f) { return fade_out(f, local_tail_end(f, level), tail_width); };
   RadialFunction f = cut(raw);
-  if (sampling.filter == PotentialFilter::none) return f;
   const double radius = last_radius_above(f, 0, sampling.threshold);
+  if (sampling.filter == PotentialFilter::none) {
+    if (part == LocalPart::core_density) return f;
+    // Cut like the projectors, as in Octopus. The errors of the two cuts have opposite signs.
+    return radius > 0 ? RadialFunction::sample([&](double r) { return f.value(r); }, radius) : RadialFunction();
+  }
   return cut(part == LocalPart::potential ? filter_radial(f, 0, radius, sampling.filter, sampling.spacing)
                                           : filter_core_density(f, radius, sampling.filter, sampling.spacing));
 }

@@ -74,12 +74,15 @@ void Eigensolver::start() {
   const auto degree = [&](Range) { return static_cast<int>(tune("T_START", 2) * std::sqrt(spectrum_.width())); };
   eigenvalues_ = rayleigh_ritz(hamiltonian_, states_, work_);
   // The Ritz values of random states say nothing of where to cut.
-  if (const double guess = spectrum_.low + tune("T_GUESS", 0.05) * spectrum_.width(); std::ranges::max(highest()) > guess)
+  if (const double guess = spectrum_.low + tune("T_GUESS", 0.05) * spectrum_.width();
+      std::ranges::max(highest()) > guess)
     filter(std::vector(states_.blocks(), guess), degree, 1e4);
   for (int pass = 0; pass < 12; ++pass) {
     const std::vector<double> cuts = highest();
     filter(cuts, degree, 1e5);
-    if (std::ranges::equal(cuts, highest(), [](double before, double now) { return before - now < tune("T_SETTLE", 0.1); })) break;
+    if (std::ranges::equal(cuts, highest(),
+                           [](double before, double now) { return before - now < tune("T_SETTLE", 0.1); }))
+      break;
   }
 }
 
@@ -93,7 +96,8 @@ void Eigensolver::improve(double level, double reduction) {
       distance = std::min(distance, cuts[block] - eigenvalue(block, top));
     }
     // At a distance d below the cut, a Chebyshev polynomial grows by exp(2 sqrt(d / width)) with each degree.
-    return static_cast<int>(std::acosh(reduction) / (2 * std::sqrt(std::max(distance, tune("T_FLOOR", 0.02)) / spectrum_.width())));
+    return static_cast<int>(std::acosh(reduction) /
+                            (2 * std::sqrt(std::max(distance, tune("T_FLOOR", 0.02)) / spectrum_.width())));
   };
   filter(cuts, degree, 1e7);
 }

@@ -40,9 +40,14 @@
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names to declare.
 #define FOR_EACH(i, n) CUTTLE_PARALLEL() for (long i = 0; i < static_cast<long>(n); ++i)
-#define FOR_EACH_2D(i, j, nx, ny) \
-  FOR_EACH (j, ny)                \
-    for (long i = 0; i < static_cast<long>(nx); ++i)
+// Rows that are too few to share among the threads are cut in parts.
+#define FOR_EACH_2D(i, j, nx, ny)                                                                   \
+  if (const long cuttle_parts = (ny) < 4 * omp_get_max_threads() ? omp_get_max_threads() : 1; true) \
+    FOR_EACH (cuttle_job, cuttle_parts * (ny))                                                      \
+      if (const long j = cuttle_job % (ny), cuttle_part = cuttle_job / (ny),                        \
+          cuttle_end = (nx) * (cuttle_part + 1) / cuttle_parts;                                     \
+          true)                                                                                     \
+        for (long i = (nx)*cuttle_part / cuttle_parts; i < cuttle_end; ++i)
 #define FOR_EACH_3D(i, j, k, nx, ny, nz)             \
   CUTTLE_PARALLEL(collapse(2))                       \
   for (long k = 0; k < static_cast<long>(nz); ++k)   \
@@ -102,51 +107,7 @@ CUTTLE_INLINE double2 cmul(double2 a, double2 b) { return {a.x * b.x - a.y * b.y
 /// conj(a) b
 CUTTLE_INLINE double2 cmul_conj(double2 a, double2 b) { return {a.x * b.x + a.y * b.y, a.x * b.y - a.y * b.x}; }
 
-/// For kernels vectorised by hand for CPUs. It has + - *, also with a double, and [] to read. It is in two halves,
-/// because GCC keeps a vector that is wider than a register in memory.
-struct double8 {
-  using Half = double __attribute__((vector_size(32)));
-  Half low, high;
-
-  CUTTLE_INLINE double operator[](int i) const { return i < 4 ? low[i] : high[i - 4]; }
-};
-
-CUTTLE_INLINE double8 make8(double a, double b, double c, double d, double e, double f, double g, double h) {
-  return {double8::Half{a, b, c, d}, double8::Half{e, f, g, h}};
-}
-CUTTLE_INLINE double8 splat8(double x) { return make8(x, x, x, x, x, x, x, x); }
-CUTTLE_INLINE double8 operator+(double8 a, double8 b) { return {a.low + b.low, a.high + b.high}; }
-CUTTLE_INLINE double8 operator-(double8 a, double8 b) { return {a.low - b.low, a.high - b.high}; }
-CUTTLE_INLINE double8 operator*(double8 a, double8 b) { return {a.low * b.low, a.high * b.high}; }
-CUTTLE_INLINE double8 operator+(double a, double8 b) { return splat8(a) + b; }
-CUTTLE_INLINE double8 operator-(double a, double8 b) { return splat8(a) - b; }
-CUTTLE_INLINE double8 operator*(double a, double8 b) { return splat8(a) * b; }
-CUTTLE_INLINE double8 operator+(double8 a, double b) { return a + splat8(b); }
-CUTTLE_INLINE double8 operator-(double8 a, double b) { return a - splat8(b); }
-CUTTLE_INLINE double8 operator*(double8 a, double b) { return a * splat8(b); }
-CUTTLE_INLINE double8 operator-(double8 a) { return {-a.low, -a.high}; }
-template <class T>
-CUTTLE_INLINE double8& operator+=(double8& a, T b) {
-  return a = a + b;
-}
-template <class T>
-CUTTLE_INLINE double8& operator-=(double8& a, T b) {
-  return a = a - b;
-}
-template <class T>
-CUTTLE_INLINE double8& operator*=(double8& a, T b) {
-  return a = a * b;
-}
-
-using UnalignedHalf = double __attribute__((vector_size(32), aligned(8), may_alias));
-/// `from` and `to` need only be aligned as doubles.
-CUTTLE_INLINE double8 load8(const double* from) {
-  return {*reinterpret_cast<const UnalignedHalf*>(from), *reinterpret_cast<const UnalignedHalf*>(from + 4)};
-}
-CUTTLE_INLINE void store8(double8 value, double* to) {
-  *reinterpret_cast<UnalignedHalf*>(to) = value.low;
-  *reinterpret_cast<UnalignedHalf*>(to + 4) = value.high;
-}
+#include <cuttle/accel/host_double8.inc>
 
 }  // namespace cuttle::accel::dialect
 

@@ -1,11 +1,11 @@
-// The two halves of the non-local potential. Follows pairs.cl.
+// The two halves of the non-local potential, on a GPU. Follows grid/pairs.cl.
 //
 // A bundle is WIDTH projectors of one atom, and an entry is one point of a bundle. Coefficients are laid out as
 // [block][pair][bundle][WIDTH]. A work-item takes up to PAIRS pairs of one block, to share its loads among them.
 // If PHASED, phases[block][entry] is exp(i q.(r - R)).
 
 // coefficient = strength <projector|psi>
-HOT_KERNEL void gather(int bundles, GLOBAL const int* RESTRICT starts, GLOBAL const int* RESTRICT points, long entries,
+KERNEL void gather_gpu(int bundles, GLOBAL const int* RESTRICT starts, GLOBAL const int* RESTRICT points, long entries,
                        GLOBAL const double* RESTRICT values, GLOBAL const double* RESTRICT strengths,
                        GLOBAL const double2* RESTRICT phases, int blocks, int states, long stride,
                        GLOBAL const double* RESTRICT psi, GLOBAL double2* RESTRICT coefficients) {
@@ -47,15 +47,15 @@ HOT_KERNEL void gather(int bundles, GLOBAL const int* RESTRICT starts, GLOBAL co
 
 // psi += factor sum |projector> coefficient. Each covered point collects from the entries that lie on it, which are
 // links[2 n] of bundle links[2 n + 1] for n in its range of link_starts. So spheres may overlap, and sums repeat.
-HOT_KERNEL void scatter(int covered, GLOBAL const int* RESTRICT covered_points, GLOBAL const int* RESTRICT link_starts,
+KERNEL void scatter_gpu(int covered, GLOBAL const int* RESTRICT covered_points, GLOBAL const int* RESTRICT link_starts,
                         GLOBAL const int* RESTRICT links, int bundles, long entries,
                         GLOBAL const double* RESTRICT values, GLOBAL const double2* RESTRICT phases, int blocks,
                         int states, long stride, double2 factor, GLOBAL const double2* RESTRICT coefficients,
                         GLOBAL double* RESTRICT psi) {
-  const int pairs = pairs_in(states), sets = (pairs + PAIRS - 1) / PAIRS, chunks = (covered + CHUNK - 1) / CHUNK;
+  const int pairs = pairs_in(states), sets = (pairs + PAIRS - 1) / PAIRS, chunks = (covered + LANES - 1) / LANES;
   FOR_GROUP (g, (long)chunks * sets * blocks) {
     const int chunk = (int)(g % chunks), first = (int)(g / chunks % sets) * PAIRS, block = (int)(g / chunks / sets);
-    FOR_LANE (c, chunk * CHUNK, min(covered, (chunk + 1) * CHUNK)) {
+    FOR_LANE (c, chunk * LANES, min(covered, (chunk + 1) * LANES)) {
       const int point = covered_points[c];
       double2 sum[PAIRS], old[PAIRS];
       UNROLL
@@ -83,15 +83,5 @@ HOT_KERNEL void scatter(int covered, GLOBAL const int* RESTRICT covered_points, 
           store_pair(psi + pair.start * stride, pair.second * stride, point, old[p] + times(factor, sum[p]));
       }
     }
-  }
-}
-
-KERNEL void set_phases(long entries, int blocks, GLOBAL const double* RESTRICT offsets, GLOBAL const double* RESTRICT q,
-                       GLOBAL double2* RESTRICT phases) {
-  FOR_EACH (n, entries * blocks) {
-    GLOBAL const double* d = offsets + 3 * (n % entries);
-    GLOBAL const double* k = q + 3 * (n / entries);
-    const double angle = k[0] * d[0] + k[1] * d[1] + k[2] * d[2];
-    phases[n] = make2(cos(angle), sin(angle));
   }
 }
