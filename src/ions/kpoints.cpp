@@ -228,19 +228,4 @@ std::vector<bool> preserve_kpoint_grid(const Input& input, std::span<const Symme
   return result;
 }
 
-DistinctKPoints merge_time_reversed(const KPoints& listed) {
-  DistinctKPoints distinct;
-  std::map<KPointKey, int> index_of;
-  for (const KPoint& point : listed.points) {
-    const bool conjugate = !index_of.contains(key_of(point.reduced)) && index_of.contains(key_of(-point.reduced));
-    const auto [entry, is_new] =
-        index_of.try_emplace(key_of(conjugate ? -point.reduced : point.reduced), distinct.points.size());
-    if (is_new) distinct.points.push_back({point.reduced, point.cartesian, 0});
-    distinct.points[entry->second].weight += point.weight;
-    distinct.representative.push_back(entry->second);
-    distinct.conjugate.push_back(conjugate);
-  }
-  return distinct;
-}
-
 }  // namespace cuttle

@@ -44,17 +44,4 @@ KPoints read_kpoints(const Input& input, const std::optional<Basis>& cell, const
 /// For each operation, whether it maps the points of KPointsGrid onto themselves.
 std::vector<bool> preserve_kpoint_grid(const Input& input, std::span<const SymmetryOperation> operations);
 
-/// The points that need solving when there is no vector potential, so that k and -k have conjugate states.
-struct DistinctKPoints {
-  /// Each has the summed weight of the listed points that it stands for.
-  std::vector<KPoint> points;
-  /// For each listed point, the one of `points` with the same eigenvalues and density.
-  std::vector<int> representative;
-  /// For each listed point, whether its Bloch states are the complex conjugates of its representative's.
-  std::vector<bool> conjugate;
-};
-
-/// Merges points that are equal or opposite, up to a reciprocal vector. The first of each set stands for it.
-DistinctKPoints merge_time_reversed(const KPoints& listed);
-
 }  // namespace cuttle

@@ -74,23 +74,6 @@ TEST(KPoints, AreListedAsOctopusListsThem) {
   EXPECT_NEAR(SampledCrystal(test::primitive_silicon + path).k.points[3].weight, 1.0 / 9, 1e-15);
 }
 
-TEST(KPoints, TimeReversalMergesOppositePoints) {
-  for (const auto& [rows, count] :
-       {std::pair{"3|3|3", 14}, {"2|2|2", 8}, {"4|4|4\n.5|.5|.5", 32}, {"2|1|1\n.3|0|0", 2}}) {
-    const KPoints k = SampledCrystal(test::primitive_silicon + "%KPointsGrid\n" + rows + "\n%").k;
-    const DistinctKPoints distinct = merge_time_reversed(k);
-    ASSERT_EQ(std::ssize(distinct.points), count);
-    std::vector<double> weights(count);
-    for (int i = 0; i < k.size(); ++i) {
-      const Vec3 kept = distinct.points[distinct.representative[i]].reduced;
-      const Vec3 difference = k.points[i].reduced - (distinct.conjugate[i] ? -kept : kept);
-      for (int axis = 0; axis < 3; ++axis) EXPECT_NEAR(std::remainder(difference[axis], 1), 0, 1e-14);
-      weights[distinct.representative[i]] += k.points[i].weight;
-    }
-    for (int i = 0; i < count; ++i) EXPECT_DOUBLE_EQ(distinct.points[i].weight, weights[i]);
-  }
-}
-
 TEST(KPoints, ListsAndTheirMistakes) {
   const KPoints k = SampledCrystal(test::cubic_aluminium + "%KPoints\n1|0|0|0\n3|pi/7.6|0|0\n%").k;
   EXPECT_THAT(k.weights(), testing::ElementsAre(0.25, 0.75));
