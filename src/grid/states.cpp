@@ -25,10 +25,9 @@ Batch States::part(long block, Range states) const {
   return part.in(mine_.values.sub(part.offset * part.stride * part.width()));
 }
 
-double tune(const char* name, double value);
 double States::batch_bytes(bool gpu, int compute_units, int copies) {
   // A GPU wants all the work it can get at once. A CPU wants the batch and one copy to stay in its caches.
-  return gpu ? 0.9e9 / std::max(1.0, copies / 2.0) : tune("T_BATCH", 1.5e6) * compute_units;
+  return gpu ? 0.9e9 / std::max(1.0, copies / 2.0) : 4e6 * compute_units;
 }
 
 std::vector<Batch> States::batches(int copies, Range among) const {

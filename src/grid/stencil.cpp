@@ -13,10 +13,6 @@ constexpr int usual_pitch = 520;
 #include "grid/for_each_instruction_set.inc"
 
 namespace cuttle {
-double tune(const char* name, double value) {
-  const char* t = std::getenv(name);
-  return t ? std::atof(t) : value;
-}
 namespace {
 
 constexpr int tile_width = 16;
@@ -65,9 +61,9 @@ Stencil::Stencil(const Runtime& runtime, const Domain& domain, std::optional<For
     tiles = column_tiles(domain, table, tile_width, tile_height(), marches() ? 128 : 4);
     table_ = accel::to_device(context, table, "table of the mesh");
   } else {
-    // What is used of a ring is to fill half of a 1 MB cache.
+    // What is used of a ring is to fill little more than half of a 1 MB cache.
     const int rim = 2 * mesh.order(), table_x = mesh.table_extent()[0];
-    const int rows = std::max(rim, int(tune("T_RING", 600'000)) / (16 * table_x * (rim + 2)) - rim);
+    const int rows = std::max(rim, 600'000 / (16 * table_x * (rim + 2)) - rim);
     tiles = row_tiles(domain, table, rows);
     const Runs runs = find_runs(domain, table);
     rows_ = accel::to_device(context, runs.rows, "rows of the mesh");

@@ -26,14 +26,19 @@ FUNCTION double8 spread(GLOBAL const double* v) {
   return COMPLEX ? make8(v[0], v[0], v[1], v[1], v[2], v[2], v[3], v[3]) : load8(v);
 }
 
-// Short loops like this one end on a vector that overlaps the one before. That also keeps them from becoming calls.
-FUNCTION void copy_run(GLOBAL const double* from, GLOBAL double* to, int count) {
+FUNCTION void copy_run(GLOBAL const double* from, GLOBAL double* to, long count) {
   if (count < 8) {
-    UNROLL
-    for (int i = 0; i < 7; ++i) to[min(i, count - 1)] = from[min(i, count - 1)];
+    for (long i = 0; i < count; ++i) {
+      OPAQUE(to);
+      to[i] = from[i];
+    }
     return;
   }
-  for (int i = 0; i < count; i += 8) store8(load8(from + min(i, count - 8)), to + min(i, count - 8));
+  for (long i = 0; i < count - 8; i += 8) {
+    OPAQUE(to);
+    store8(load8(from + i), to + i);
+  }
+  store8(load8(from + count - 8), to + count - 8);
 }
 
 // Lays out one row of the table. `row` is (first run, first x and end x that any star reads), and a run is (x, length,
@@ -45,7 +50,10 @@ FUNCTION void fill_row(GLOBAL const int* row, GLOBAL const int* runs, GLOBAL con
   int filled = width * row[1];
   for (GLOBAL const int* run = runs + 3 * row[0];; run += 3) {
     const int x = width * (run < end ? run[0] : row[2]);
-    for (int i = filled; i < x; i += 8) store8(splat8(0.0), to + min(i, x - 1));
+    for (long i = filled; i < x; i += 8) {
+      OPAQUE(to);
+      store8(splat8(0.0), to + i);
+    }
     if (run >= end) break;
     copy_run(run[2] < points ? own + (long)width * run[2] : ghosts + (long)width * (run[2] - points), to + x,
              width * run[1]);
@@ -128,25 +136,35 @@ FUNCTION void add_odd_part(GLOBAL const double* at, const Terms* terms, int arm,
   }
 }
 
-// out = b (sums + (v + a) in + c other), for `count` doubles.
-FUNCTION void finish_run(int count, GLOBAL const double* sums, GLOBAL const double* v, GLOBAL const double* in,
-                         double2 a, double2 b, double2 c, GLOBAL const double* other, GLOBAL double* out) {
-  const bool with_other = c.x != 0 || c.y != 0;
+// b (sums + (v + a) in)
+FUNCTION double8 updated(double8 sums, double8 v, double8 in, double2 a, double2 b) {
+  return times8(b, sums + v * in + times8(a, in));
+}
+
+FUNCTION void finish_vector(long i, GLOBAL const double* sums, GLOBAL const double* v, GLOBAL const double* in,
+                            double2 a, double2 b, GLOBAL double* out) {
+  store8(updated(load8(sums + i), spread(v + (COMPLEX ? i >> 1 : i)), load8(in + i), a, b), out + i);
+}
+
+// Writes `count` doubles, of which the first `skew` come before a cache line starts. The first and the last vector
+// overlap their neighbours.
+FUNCTION void finish_run(long count, long skew, GLOBAL const double* sums, GLOBAL const double* v,
+                         GLOBAL const double* in, double2 a, double2 b, GLOBAL double* out) {
   if (count < 8) {
     const double8 few = load_some(v, COMPLEX ? count / 2 : count);
     const double8 vs = COMPLEX ? make8(few[0], few[0], few[1], few[1], few[2], few[2], 0, 0) : few;
-    double8 sum = load8(sums) + vs * load8(in) + times8(a, load8(in));
-    if (with_other) sum = sum + times8(c, load_some(other, count));
-    store_some(times8(b, sum), out, count);
+    store_some(updated(load8(sums), vs, load8(in), a, b), out, count);
     return;
   }
-  for (int next = 0; next < count; next += 8) {
-    const int i = min(next, count - 8);
-    const double8 here = load8(in + i);
-    double8 sum = load8(sums + i) + spread(v + (COMPLEX ? i >> 1 : i)) * here + times8(a, here);
-    if (with_other) sum = sum + times8(c, load8(other + i));
-    store8(times8(b, sum), out + i);
-  }
+  if (skew != 0) finish_vector(0, sums, v, in, a, b, out);
+  for (long i = skew; i < count - 8; i += 8) finish_vector(i, sums, v, in, a, b, out);
+  finish_vector(count - 8, sums, v, in, a, b, out);
+}
+
+// sums += c other
+FUNCTION void add_run(int count, double2 c, GLOBAL const double* other, GLOBAL double* sums) {
+  for (int i = 0; i < count; i += 8)
+    store8(load8(sums + i) + times8(c, i + 8 <= count ? load8(other + i) : load_some(other + i, count - i)), sums + i);
 }
 
 // About where a row's points start in a state.
@@ -237,9 +255,10 @@ KERNEL void stencil_cpu(int workers, GLOBAL const int* tiles, int tile_count, GL
                 const int x = max(run[0], order), count = width * (min(run[0] + run[1], table_x - order) - x);
                 if (run[2] >= points || count <= 0) continue;
                 const long point = run[2] + x - run[0], offset = start + width * point;
-                finish_run(count, sums + n * pitch + width * x, local_potential + point,
-                           at + terms.planes[order + (n >> 1)] + (n & 1) * pitch + width * x, diagonal, b, c,
-                           other + offset, out + offset);
+                if (c.x != 0 || c.y != 0) add_run(count, c, other + offset, sums + n * pitch + width * x);
+                finish_run(count, -offset & 7, sums + n * pitch + width * x, local_potential + point,
+                           at + terms.planes[order + (n >> 1)] + (n & 1) * pitch + width * x, diagonal, b,
+                           out + offset);
               }
             }
           }

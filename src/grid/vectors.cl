@@ -5,7 +5,8 @@
 #define OPAQUE(pointer)
 #else
 #define PREFETCH(address) __builtin_prefetch(address, 0, 2)
-// Hides where a pointer comes from. GCC would otherwise keep a variable for each constant offset from it.
+// Hides where a pointer comes from. GCC would otherwise keep a variable for each constant offset from it,
+// or turn a short loop into a call.
 #define OPAQUE(pointer) asm("" : "+r"(pointer))
 #endif
 

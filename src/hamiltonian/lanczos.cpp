@@ -62,6 +62,8 @@ Spectrum estimate_spectrum(const Hamiltonian& hamiltonian, long blocks, bool is_
   const auto phase = runtime.profiler.phase("spectral bounds");
   const long points = hamiltonian.domain().points();
   Interval found{std::numeric_limits<double>::max(), std::numeric_limits<double>::lowest()};
+  // Its vectors are of a size that nothing else asks the pool for.
+  runtime.context.trim();
   if (runtime.ranks.states.is_root()) {
     const Scratch start(runtime.context,
                         {{}, is_complex, points, padded(points), runtime.ranks.blocks.share(blocks), {0, 1}});
@@ -73,6 +75,7 @@ Spectrum estimate_spectrum(const Hamiltonian& hamiltonian, long blocks, bool is_
       found = {std::min(found.low, values.front()), std::max(found.high, values.back())};
     }
   }
+  runtime.context.trim();
   found = {runtime.ranks.world.min(found.low), runtime.ranks.world.max(found.high)};
   // Rounded, so that what follows does not depend on the last digits.
   return {{std::floor(8 * found.low) / 8, std::ceil(8 * (found.high + 0.02 * found.width() + 0.5)) / 8}, found.high};

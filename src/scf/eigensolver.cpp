@@ -26,8 +26,6 @@ Eigensolver::Eigensolver(const Hamiltonian& hamiltonian, long blocks, long wante
   randomize(hamiltonian.runtime().context, hamiltonian.domain(), states_.mine());
 }
 
-double tune(const char* name, double value);
-
 std::vector<double> Eigensolver::highest() const {
   std::vector<double> values(states_.blocks());
   for (long block = 0; block < states_.blocks(); ++block) values[block] = eigenvalue(block, states_.size() - 1);
@@ -37,7 +35,7 @@ std::vector<double> Eigensolver::highest() const {
 std::vector<Range> Eigensolver::groups() const {
   // Each must fill a GPU. They depend on neither the ranks nor the device, so the iterations do not either.
   const long pairs = states_.size() / 2, values = states_.size() * hamiltonian_.domain().mesh().size();
-  const int count = static_cast<int>(std::clamp(values / long(tune("T_GROUP", 12e6)), 1L, std::min(8L, pairs)));
+  const int count = static_cast<int>(std::clamp(values / 12'000'000, 1L, std::min(8L, pairs)));
   std::vector<Range> groups(count);
   for (int n = 0; n < count; ++n) groups[n] = {2 * share(pairs, count, n).begin, 2 * share(pairs, count, n).end};
   return groups;
@@ -60,7 +58,6 @@ void Eigensolver::filter(std::vector<double> cuts, const std::function<int(Range
 
   for (const Range group : groups()) {
     const int degree = 2 * std::max(1, (std::min(most, degree_for(group)) + 1) / 2);
-    if (tune("T_LOG", 0)) fmt::print("[{} cut {:.3f}]", degree, cut);
     std::vector<Complex> roots(degree);
     for (int j = 0; j < degree; ++j) roots[j] = centre + radius * std::cos(pi * (j + 0.5) / degree);
     const Polynomial chebyshev = polynomial_from_roots(roots, lowest, 1.0);
@@ -71,18 +68,15 @@ void Eigensolver::filter(std::vector<double> cuts, const std::function<int(Range
 
 void Eigensolver::start() {
   spectrum_ = estimate_spectrum(hamiltonian_, states_.blocks(), states_.is_complex());
-  const auto degree = [&](Range) { return static_cast<int>(tune("T_START", 2) * std::sqrt(spectrum_.width())); };
+  const auto degree = [&](Range) { return static_cast<int>(2 * std::sqrt(spectrum_.width())); };
   eigenvalues_ = rayleigh_ritz(hamiltonian_, states_, work_);
   // The Ritz values of random states say nothing of where to cut.
-  if (const double guess = spectrum_.low + tune("T_GUESS", 0.05) * spectrum_.width();
-      std::ranges::max(highest()) > guess)
+  if (const double guess = spectrum_.low + 0.05 * spectrum_.width(); std::ranges::max(highest()) > guess)
     filter(std::vector(states_.blocks(), guess), degree, 1e4);
   for (int pass = 0; pass < 12; ++pass) {
     const std::vector<double> cuts = highest();
     filter(cuts, degree, 1e5);
-    if (std::ranges::equal(cuts, highest(),
-                           [](double before, double now) { return before - now < tune("T_SETTLE", 0.1); }))
-      break;
+    if (std::ranges::equal(cuts, highest(), [](double before, double now) { return before - now < 0.1; })) break;
   }
 }
 
@@ -96,8 +90,7 @@ void Eigensolver::improve(double level, double reduction) {
       distance = std::min(distance, cuts[block] - eigenvalue(block, top));
     }
     // At a distance d below the cut, a Chebyshev polynomial grows by exp(2 sqrt(d / width)) with each degree.
-    return static_cast<int>(std::acosh(reduction) /
-                            (2 * std::sqrt(std::max(distance, tune("T_FLOOR", 0.02)) / spectrum_.width())));
+    return static_cast<int>(std::acosh(reduction) / (2 * std::sqrt(std::max(distance, 0.02) / spectrum_.width())));
   };
   filter(cuts, degree, 1e7);
 }

@@ -108,8 +108,8 @@ bool Scf::iterate() {
     model_.set_potential(model_.interaction());
   }
 
-  const char* tune = std::getenv("T_RED");
-  eigensolver_.improve(highest_occupied(), tune ? std::atof(tune) : system.interacting ? 5 : 100);
+  // While the potential is still changing, the states need only keep pace with it.
+  eigensolver_.improve(highest_occupied(), system.interacting ? 5 : 100);
   const std::vector<double> eigenvalues = eigensolver_.eigenvalues();
   occupations_ = system.electrons.fill(eigenvalues, system.kpoints.weights());
   model_.density_sum().sum(eigensolver_.states(), accel::to_device(context, weights(), "occupations"), output_);

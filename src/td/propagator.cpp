@@ -213,6 +213,8 @@ void Propagator::multiply_all(accel::View<const Complex> factor) {
 
 void Propagator::kick() {
   const Mesh& mesh = model_.mesh();
+  // No step needs a buffer like this one, so it should neither stay in the pool nor come on top of what is there.
+  context_.trim();
   std::vector<Complex> phases(density_.size());
 #pragma omp parallel for
   for (long n = 0; n < std::ssize(phases); ++n) {
@@ -220,6 +222,7 @@ void Propagator::kick() {
     phases[n] = std::polar(1.0, dot(momentum, mesh.position(n % mesh.size())));
   }
   multiply_all(accel::to_device(context_, phases, "kick"));
+  context_.trim();
   const System& system = model_.system();
   for (std::size_t atom = 0; settings_.move_ions && atom < velocities_.size(); ++atom)
     if (system.structure.atoms[atom].moves)

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <malloc.h>
 
 #include <CLI/CLI.hpp>
 #include <csignal>
@@ -84,6 +85,8 @@ int command_line(int argc, char** argv) {
 }  // namespace cuttle
 
 int main(int argc, char** argv) {
+  // Left to itself, glibc raises this limit and then keeps the freed fields of the set-up.
+  mallopt(M_MMAP_THRESHOLD, 1 << 20);
   std::signal(SIGXFSZ, SIG_IGN);  // a limit on the size of files is then a failed write, like a full disk
   try {
     return cuttle::command_line(argc, argv);
