@@ -5,7 +5,7 @@ system: |
   XCFunctional = gga_x_pbe + gga_c_pbe
   PeriodicDimensions = 3
   a = 10.26
-  Spacing = a/sqrt(2)/20
+  Spacing = a/sqrt(2)/12
   %LatticeParameters
    a | a | a
   %
@@ -19,7 +19,7 @@ system: |
    "Si" | 0.25 | 0.25 | 0.25
   %
   %KPointsGrid
-   4 | 4 | 4
+   2 | 2 | 2
   %
   ConvRelDens = 1e-8
 runs:
