@@ -152,7 +152,9 @@ FUNCTION void finish_run(long count, long skew, GLOBAL const double* sums, GLOBA
                          GLOBAL const double* in, double2 a, double2 b, GLOBAL double* out) {
   if (count < 8) {
     const double8 few = load_some(v, COMPLEX ? count / 2 : count);
-    const double8 vs = COMPLEX ? make8(few[0], few[0], few[1], few[1], few[2], few[2], 0, 0) : few;
+    const double8 vs =
+        COMPLEX ? make8(PART(few, 0), PART(few, 0), PART(few, 1), PART(few, 1), PART(few, 2), PART(few, 2), 0, 0)
+                : few;
     store_some(updated(load8(sums), vs, load8(in), a, b), out, count);
     return;
   }

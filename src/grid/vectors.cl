@@ -1,6 +1,12 @@
 // For kernels on CPUs: a double8 is four complex numbers or, if COMPLEX is 0, eight real ones.
 
-#ifdef __OPENCL_VERSION__
+#ifdef __CUDACC_RTC__
+#define PART(vector, i) (vector).s[i]
+#else
+#define PART(vector, i) (vector)[i]
+#endif
+
+#if defined(__OPENCL_VERSION__) || defined(__CUDACC_RTC__)
 #define PREFETCH(address)
 #define OPAQUE(pointer)
 #else
@@ -13,7 +19,8 @@
 // i x value
 FUNCTION double8 times_imaginary(double x, double8 value) {
   return make8(-x, x, -x, x, -x, x, -x, x) *
-         make8(value[1], value[0], value[3], value[2], value[5], value[4], value[7], value[6]);
+         make8(PART(value, 1), PART(value, 0), PART(value, 3), PART(value, 2), PART(value, 5), PART(value, 4),
+               PART(value, 7), PART(value, 6));
 }
 
 // For real numbers the factor is real.

@@ -111,7 +111,8 @@ KERNEL void scatter_cpu(int parts, GLOBAL const int* RESTRICT limits, int bundle
         UNROLL
         for (int p = 0; p < 4; ++p)
           if (p < quartet.count)
-            store_pair(psi + quartet.start[p], quartet.second[p], point, make2(term[2 * p], term[2 * p + 1]));
+            store_pair(psi + quartet.start[p], quartet.second[p], point,
+                       make2(PART(term, 2 * p), PART(term, 2 * p + 1)));
       }
     }
   }
