@@ -37,9 +37,9 @@ inline std::string tiny_molecule(const std::string& first = "Si", const std::str
          "\" | 0.1 | -0.2 | -0.9\n \"" + second + "\" | -0.3 | 0.25 | 1\n%\n";
 }
 
-/// With two spins, these make four blocks.
 inline const std::string two_kpoints = "%KPointsReduced\n 1 | 0.1 | 0.25 | -0.4\n 1 | 0.5 | 0 | 0.2\n%\n";
 inline const std::string two_spins = "SpinComponents = spin_polarized\n";
+inline const std::string four_blocks = two_kpoints + two_spins;
 
 /// One projector of one atom, with a term for each point of its sphere and periodic image.
 struct PlainProjector {

@@ -126,7 +126,7 @@ TEST(Projectors, MomentsAndGradientsContractAtomByAtom) {
 
 TEST(MpiProjectors, EverySplitEqualsThePlainLoop) {
   for (const Split split : test::splits())
-    check_projectors(test::tiny_crystal() + test::two_kpoints + test::two_spins, 5, true, 4, split);
+    check_projectors(test::tiny_crystal() + test::four_blocks, 5, true, 4, split);
 }
 
 TEST(MpiProjectors, ADomainMayLieOutsideAllSpheres) {

@@ -85,7 +85,7 @@ Spacing = 0.6
 
 TEST(MpiEigensolver, AgreesWithLapackOnEverySplit) {
   constexpr long wanted = 5;
-  const std::string text = test::tiny_crystal() + test::two_kpoints + test::two_spins;
+  const std::string text = test::tiny_crystal() + test::four_blocks;
   const test::Model alone(text);
   std::vector<double> expected;
   for (long block = 0; block < 4; ++block) {
@@ -100,7 +100,7 @@ TEST(MpiEigensolver, AgreesWithLapackOnEverySplit) {
 TEST(MpiEigensolver, ResidualsAreThoseOfItsStates) {
   constexpr long wanted = 3;
   for (const Split split : test::splits()) {
-    test::Model model(test::tiny_crystal() + test::two_kpoints + test::two_spins, split);
+    test::Model model(test::tiny_crystal() + test::four_blocks, split);
     Eigensolver solver(model.hamiltonian, 4, wanted, wanted, true);
     solver.start();
     // So that they are far from zero, however good the start is.

@@ -69,7 +69,7 @@ void check_rayleigh_ritz(const std::string& text, bool is_complex, long each) {
 }
 
 TEST(MpiRayleighRitz, ComplexStatesOfFourBlocks) {
-  check_rayleigh_ritz(test::tiny_crystal() + test::two_kpoints + test::two_spins, true, 7);
+  check_rayleigh_ritz(test::tiny_crystal() + test::four_blocks, true, 7);
 }
 
 TEST(MpiRayleighRitz, RealStates) { check_rayleigh_ritz(test::tiny_molecule() + test::two_spins, false, 5); }
