@@ -153,8 +153,7 @@ FUNCTION void finish_run(long count, long skew, GLOBAL const double* sums, GLOBA
   if (count < 8) {
     const double8 few = load_some(v, COMPLEX ? count / 2 : count);
     const double8 vs =
-        COMPLEX ? make8(PART(few, 0), PART(few, 0), PART(few, 1), PART(few, 1), PART(few, 2), PART(few, 2), 0, 0)
-                : few;
+        COMPLEX ? make8(PART(few, 0), PART(few, 0), PART(few, 1), PART(few, 1), PART(few, 2), PART(few, 2), 0, 0) : few;
     store_some(updated(load8(sums), vs, load8(in), a, b), out, count);
     return;
   }
@@ -169,8 +168,8 @@ FUNCTION void add_run(int count, double2 c, GLOBAL const double* other, GLOBAL d
     store8(load8(sums + i) + times8(c, i + 8 <= count ? load8(other + i) : load_some(other + i, count - i)), sums + i);
 }
 
-// About where a row's points start in a state.
-FUNCTION long row_entry(GLOBAL const int* row, GLOBAL const int* runs) { return runs[max(3 * row[3] - 1, 0)]; }
+// About where a row's points start in a state. A row that has none gives the last one before it that has.
+FUNCTION long row_entry(GLOBAL const int* row, GLOBAL const int* runs) { return row[3] > 0 ? runs[3 * row[3] - 1] : 0; }
 
 // `work` has, for each plane of each tile in turn, the work that comes before it in a state, of `state_work` in all.
 // A worker's ring is 2 order + 2 planes, then four rows of sums. Sums outside the box are formed but not used.
@@ -223,7 +222,14 @@ KERNEL void stencil_cpu(int workers, GLOBAL const int* tiles, int tile_count, GL
           }
           for (int n = 0; n < slots; ++n) terms.planes[n] = (z - order + n) % slots * plane_size;
           const int next_plane = z + 1 < z_end ? 3 * table_y : 0;
-          const int to_fill = z + 3 < z_end ? 3 * (order + 2) * table_y : 0;
+          // While the star works from the caches, memory is asked for the planes that are filled next, and for the
+          // rows that are written next.
+          long unread[2], unread_end[2];
+          for (int n = 0; n < 2; ++n) {
+            GLOBAL const int* plane = rows + 3 * table_y * min(filled + n, z_end + order - 1);
+            unread[n] = start + width * row_entry(plane + 3 * max(y_begin - order, order), runs);
+            unread_end[n] = start + width * row_entry(plane + 3 * min(y_end + order, table_y - order - 1), runs);
+          }
 
           for (int y = y_begin; y < y_end; y += 2) {
             GLOBAL const int* first_row = rows + 3 * (z * table_y + y);
@@ -235,15 +241,22 @@ KERNEL void stencil_cpu(int workers, GLOBAL const int* tiles, int tile_count, GL
               x_begin = min(x_begin, max(runs[3 * row[0]], order));
               x_end = max(x_end, min(runs[3 * row[3] - 3] + runs[3 * row[3] - 2], table_x - order));
             }
-            // While the star works from the caches, memory is asked for what is read and written next.
-            long ahead[4];
-            for (int n = 0; n < 4; ++n)
-              ahead[n] = start + width * row_entry(first_row + (n & 1) * next_plane + (n < 2 ? to_fill : 3), runs);
+            const long written[2] = {row_entry(first_row + 3, runs), row_entry(first_row + next_plane + 3, runs)};
             const int begin = width * x_begin & ~7, end = width * x_end;
-            for (int i = begin, k = 0; i < end; i += 8, k += 16) {
+            for (long i = begin; i < end; i += 8) {
               set_even_part(at + i, &terms, sums + i);
               UNROLL
-              for (int n = 0; n < 8; ++n) PREFETCH((n < 4 ? in : out) + ahead[n >> 1] + k + 8 * (n & 1));
+              for (int n = 0; n < 2; ++n) {
+                GLOBAL const double* soon = out + start + width * written[n] + 2 * (i - begin);
+                PREFETCH(soon);
+                PREFETCH(soon + 8);
+                PREFETCH(local_potential + written[n] + (2 / width) * (i - begin));
+                if (unread[n] >= unread_end[n]) continue;
+                PREFETCH(in + unread[n]);
+                PREFETCH(in + unread[n] + 8);
+                PREFETCH(in + unread[n] + 16);
+                unread[n] += 24;
+              }
             }
             for (int arm = 0; COMPLEX && arm < arms; ++arm) {
               GLOBAL const int* d = directions + 3 * arm;

@@ -18,9 +18,8 @@
 
 // i x value
 FUNCTION double8 times_imaginary(double x, double8 value) {
-  return make8(-x, x, -x, x, -x, x, -x, x) *
-         make8(PART(value, 1), PART(value, 0), PART(value, 3), PART(value, 2), PART(value, 5), PART(value, 4),
-               PART(value, 7), PART(value, 6));
+  return make8(-x, x, -x, x, -x, x, -x, x) * make8(PART(value, 1), PART(value, 0), PART(value, 3), PART(value, 2),
+                                                   PART(value, 5), PART(value, 4), PART(value, 7), PART(value, 6));
 }
 
 // For real numbers the factor is real.
