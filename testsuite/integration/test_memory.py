@@ -45,7 +45,9 @@ class SlowMemory(Estimates):
         folder = self.folder(SILANE + "Spacing = 0.25\nExtraStates = 120\nMaximumIter = 2\n")
         self.compare(folder, status=4)
         self.compare(folder.copy(PROPAGATION))
-        self.compare(folder.copy(PROPAGATION), TDPropagator="etrs", TDExponentialMethod="lanczos")
+        # The estimate is for a step that takes all of Lanczos's vectors.
+        self.compare(folder.copy(PROPAGATION), TDPropagator="etrs", TDExponentialMethod="lanczos", TDTimeStep=0.1,
+                     TDMaxSteps=1)
 
     def test_a_large_grid(self):
         folder = self.folder(SILANE + "Spacing = 0.14\nSpinComponents = spin_polarized\nMaximumIter = 4\n"
