@@ -11,7 +11,7 @@ set(CPACK_DEBIAN_MAIN_PACKAGE_NAME cuttle)
 set(CPACK_DEBIAN_MAIN_DESCRIPTION "The program, its plotting tool, and the accelerator library with its headers.")
 set(CPACK_DEBIAN_MAIN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
-set(CPACK_DEBIAN_MAIN_PACKAGE_DEPENDS "libopenblas0-openmp, openmpi-bin")
+set(CPACK_DEBIAN_MAIN_PACKAGE_DEPENDS "libopenblas0-openmp, openmpi-bin, python3")
 set(CPACK_DEBIAN_MAIN_PACKAGE_RECOMMENDS "python3-matplotlib, python3-yaml")
 set(CPACK_DEBIAN_MAIN_PACKAGE_SUGGESTS "cuttle-cuda, opencl-icd")
 
