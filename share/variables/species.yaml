@@ -74,7 +74,9 @@ SpeciesProjectorSphereThreshold:
   default: 0.001
   range: (0, 1)
   old_names: [SpecieProjectorSphereThreshold]
-  text: The projectors of a pseudopotential end where all of them have fallen below this value.
+  text: >
+    The projectors of a pseudopotential end where all of them have fallen below this value. With `filter_none`, so does
+    the short-range part of its local potential.
 
 SpeciesTimeDependent:
   fate: refused

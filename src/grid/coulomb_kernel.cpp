@@ -8,7 +8,8 @@
 
 // In free space 1/r = erf(alpha r) / r + erfc(alpha r) / r. The first part is smooth, so it can be sampled on the
 // grid, which is twice the box and so holds every distance once. The second is short, so its periodic images do not
-// reach the box, and its transform is known. With the constants below each is right to about 1e-12.
+// reach the box, and its transform is known. With the constants below each is right to about 1e-12 for a density that
+// the grid resolves.
 
 namespace cuttle {
 
@@ -26,6 +27,17 @@ Vec3 orthogonal_spacing(const Mesh& mesh) {
 }
 
 double splitting_alpha(Vec3 spacing) { return alpha_times_spacing / std::max({spacing.x, spacing.y, spacing.z}); }
+
+/// FFTW's estimated plans, which unlike its measured ones are the same in every run, are up to three times slower for
+/// lengths with a factor 3.
+int quick_fftw_length(int least) {
+  for (int length = (least + 7) / 8 * 8;; length += 8) {
+    int rest = length;
+    for (const int factor : {2, 5, 7})
+      while (rest % factor == 0) rest /= factor;
+    if (rest == 1) return length;
+  }
+}
 
 /// Waves that differ by a vector of `aliases` agree on the grid. Taking the longest of them keeps the kernel real, and
 /// as symmetric as the crystal, in a skewed cell too.
@@ -46,14 +58,14 @@ double least_square_among_aliases(Vec3 wave, const Basis& aliases) {
 
 }  // namespace
 
-Int3 CoulombKernel::least_period(const Mesh& mesh) {
+Int3 CoulombKernel::period_for(const Mesh& mesh) {
   Int3 period = mesh.extent();
   if (mesh.is_periodic()) return period;
   const Vec3 spacing = orthogonal_spacing(mesh);
   for (int axis = 0; axis < 3; ++axis) {
     const int span = period[axis] - 1;
     const int range = static_cast<int>(std::ceil(alpha_times_range / (splitting_alpha(spacing) * spacing[axis])));
-    period[axis] = span + std::max(span, range);
+    period[axis] = quick_fftw_length(span + std::max(span, range));
   }
   return period;
 }

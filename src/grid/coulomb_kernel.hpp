@@ -11,8 +11,8 @@ namespace cuttle {
 /// them gives a finite mesh the potential in free space, and a periodic one 4 pi / G^2.
 class CoulombKernel {
  public:
-  /// The least size of that grid.
-  static Int3 least_period(const Mesh& mesh);
+  /// The size of that grid. All solvers use it, because the potential of a rough density depends on it a little.
+  static Int3 period_for(const Mesh& mesh);
   /// How many frequencies are stored along each axis: those up to period / 2 of x, and of y and z where the kernel is
   /// even in each.
   static Int3 stored_extent(const Mesh& mesh, Int3 period);

@@ -17,13 +17,6 @@ const accel::Source convolution_source{
 #include "grid/convolution.cl.inc"
 };
 
-Int3 device_period(const Mesh& mesh) {
-  Int3 period = CoulombKernel::least_period(mesh);
-  if (!mesh.is_periodic())
-    for (int& length : period) length = 4 * static_cast<int>(accel::fast_fft_size((length + 3) / 4));
-  return period;
-}
-
 /// The kernel with x fastest, as the waves are.
 std::vector<double> coulomb_by_rows(const Mesh& mesh, Int3 period) {
   const CoulombKernel kernel(mesh, period, {0, period[0] / 2 + 1});
@@ -42,7 +35,7 @@ class DeviceConvolution final : public Convolution {
   DeviceConvolution(accel::Context& context, const Mesh& mesh)
       : context_(context),
         box_(mesh.extent()),
-        period_(device_period(mesh)),
+        period_(CoulombKernel::period_for(mesh)),
         stored_(CoulombKernel::stored_extent(mesh, period_)),
         plane_(static_cast<long>(stored_[0]) * period_[1]),
         planes_(accel::FftLayout::real_in_place({period_[0], period_[1]}, box_[2])),
@@ -90,7 +83,7 @@ std::unique_ptr<Convolution> make_device_convolution(accel::Context& context, co
 }
 
 std::size_t device_convolution_bytes(const Mesh& mesh) {
-  const Int3 period = device_period(mesh);
+  const Int3 period = CoulombKernel::period_for(mesh);
   const Int3 stored = CoulombKernel::stored_extent(mesh, period);
   const std::size_t waves = sizeof(Complex) * stored[0] * period[1] * period[2];
   // The FFT library may take as much work space as the data that it transforms.

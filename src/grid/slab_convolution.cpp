@@ -24,24 +24,6 @@ namespace {
 /// Columns along z that are copied out of a plane together: two cache lines of each row.
 constexpr int columns_at_once = 8;
 
-/// FFTW's estimated plans, which unlike its measured ones are the same in every run, are up to three times slower for
-/// lengths with a factor 3.
-int quick_fftw_length(int least) {
-  for (int length = (least + 7) / 8 * 8;; length += 8) {
-    int rest = length;
-    for (const int factor : {2, 5, 7})
-      while (rest % factor == 0) rest /= factor;
-    if (rest == 1) return length;
-  }
-}
-
-Int3 slab_period(const Mesh& mesh) {
-  Int3 period = CoulombKernel::least_period(mesh);
-  if (!mesh.is_periodic())
-    for (int& length : period) length = quick_fftw_length(length);
-  return period;
-}
-
 /// An odd number of cache lines, so that a column does not crowd into a few sets of the cache.
 long cache_pitch(long length) { return ((length + 3) / 4 | 1) * 4; }
 
@@ -121,7 +103,7 @@ SlabConvolution::SlabConvolution(const Mesh& mesh, accel::Exchange& exchange, co
       exchange_(exchange),
       communicator_(communicator),
       box_(mesh.extent()),
-      period_(slab_period(mesh)),
+      period_(CoulombKernel::period_for(mesh)),
       frequencies_(period_[0] / 2 + 1),
       slab_(communicator.share(box_[2])),
       my_frequencies_(communicator.share(frequencies_)),
@@ -294,7 +276,7 @@ std::unique_ptr<Convolution> make_slab_convolution(const Mesh& mesh, accel::Exch
 }
 
 std::size_t slab_convolution_bytes(const Mesh& mesh, int ranks, int threads) {
-  const Int3 box = mesh.extent(), period = slab_period(mesh);
+  const Int3 box = mesh.extent(), period = CoulombKernel::period_for(mesh);
   const Int3 stored = CoulombKernel::stored_extent(mesh, period);
   const long planes = share(box[2], ranks, 0).size(), frequencies = share(stored[0], ranks, 0).size();
   const long rows = stored[0] * planes + frequencies * (box[2] - planes);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "grid/field_ops.hpp"
+#include "grid/laplacian.hpp"
 #include "hamiltonian/libxc.hpp"
 
 namespace cuttle {
@@ -58,25 +59,31 @@ std::optional<BuiltInFunctional> find_built_in(const Functional& functional) {
 /// What the kernels need for finite differences at some points. All is empty for an LDA.
 struct GradientStencil {
   GradientStencil() = default;
-  GradientStencil(accel::Context& context, const Mesh& mesh, Range points)
-      : row(mesh.table_extent()[0]), plane(row * mesh.table_extent()[1]), order(mesh.order()) {
+  GradientStencil(accel::Context& context, const Mesh& mesh, Range points) : order(mesh.order()) {
+    const int row = mesh.table_extent()[0], plane = row * mesh.table_extent()[1];
     std::vector<int> places(points.size());
     for (long i = 0; i < points.size(); ++i) {
       const Int3 cell = mesh.cell(points.begin + i);
       places[i] = cell[0] + order + row * (cell[1] + order) + plane * (cell[2] + order);
     }
-    const Basis normals = dual(mesh.steps());
-    std::vector<double> products(9);
-    for (int i = 0; i < 9; ++i) products[i] = dot(normals[i / 3], normals[i % 3]);
+    std::vector<int> steps;
+    std::vector<double> vectors;
+    for (const auto& [direction, weight] : laplacian_arms(mesh.steps())) {
+      const Vec3 v = weight * combine(mesh.steps(), to_vec3(direction));
+      steps.push_back(direction[0] + row * direction[1] + plane * direction[2]);
+      vectors.insert(vectors.end(), {v.x, v.y, v.z});
+    }
+    arms = static_cast<int>(steps.size());
+    strides = accel::to_device(context, steps, "arms of the gradient");
     centres = accel::to_device(context, places, "centres of the gradient");
     table = accel::to_device(context, mesh.table(), "neighbours of the gradient");
     weights = accel::to_device(context, first_derivative_weights(order), "weights of the gradient");
-    metric = accel::to_device(context, products, "metric of the gradient");
+    arm_vectors = accel::to_device(context, vectors, "arms of the gradient");
   }
 
-  int row = 0, plane = 0, order = 0;
-  accel::Buffer<int> centres, table;
-  accel::Buffer<double> weights, metric;
+  int arms = 0, order = 0;
+  accel::Buffer<int> centres, table, strides;
+  accel::Buffer<double> weights, arm_vectors;
 };
 
 int sigmas_per_point(const Functional& functional, int spins) { return functional.is_gga() ? 2 * spins - 1 : 0; }
@@ -171,20 +178,20 @@ void ExchangeCorrelation::potential(accel::View<const double> density, accel::Vi
                                                     s.rho());
   if (s.sigmas > 0) {
     kernel("gather_gradient", &XcHost::gather_gradient)(launch, count, first, points, s.spins, core_share, density,
-                                                        core, d.centres, d.table, d.row, d.plane, d.order, d.weights,
-                                                        d.metric, s.flux, s.sigma());
+                                                        core, d.centres, d.table, d.arms, d.strides, d.order, d.weights,
+                                                        d.arm_vectors, s.flux, s.sigma());
   }
   if (s.built_in) s.evaluate_built_in(*s.built_in);
   if (s.libxc) s.evaluate_by_libxc(*s.libxc);
   if (s.sigmas > 0) {
-    kernel("gradient_to_flux", &XcHost::gradient_to_flux)(launch, count, first, s.spins, d.metric, s.v_sigma(), s.flux);
+    kernel("gradient_to_flux", &XcHost::gradient_to_flux)(launch, count, first, s.spins, s.v_sigma(), s.flux);
     std::vector<long> flux_counts = counts;
     for (long& n : flux_counts) n *= 3 * s.spins;
     s.exchange.all_gather(s.team, s.flux, flux_counts);
   }
   kernel("assemble_potential", &XcHost::assemble_potential)(launch, count, first, points, s.spins, s.v_rho(), s.flux,
-                                                            d.centres, d.table, d.row, d.plane, d.order, d.weights,
-                                                            potential);
+                                                            d.centres, d.table, d.arms, d.strides, d.order, d.weights,
+                                                            d.arm_vectors, potential);
   for (int spin = 0; spin < s.spins; ++spin)
     s.exchange.all_gather(s.team, potential.sub(spin * points, points), counts);
 }

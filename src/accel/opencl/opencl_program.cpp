@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cuttle/error.hpp>
+#include <regex>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,18 @@
 namespace cuttle::accel {
 
 namespace {
+
+/// NVIDIA's compiler ignores #line, and counts the lines of the whole text.
+std::string with_source_lines(std::string log, const ProgramSpec& spec, const std::string& text) {
+  const long before = 1 + std::count(text.begin(), text.begin() + static_cast<long>(text.find("#line 1 ")), '\n');
+  std::string mended;
+  const std::regex place("<kernel>:([0-9]+)");
+  for (std::smatch found; std::regex_search(log, found, place); log = found.suffix()) {
+    const long line = std::stol(found[1]) - before;
+    mended += found.prefix().str() + (line > 0 ? fmt::format("{}:{}", spec.source.name(), line) : found.str());
+  }
+  return mended + log;
+}
 
 class OpenclEntry final : public Entry {
  public:
@@ -113,7 +126,7 @@ class OpenclProgram final : public Program {
     std::vector<char> log(size + 1);
     clGetProgramBuildInfo(program_.get(), id_, CL_PROGRAM_BUILD_LOG, size, log.data(), nullptr);
     throw ResourceError(fmt::format("cannot compile {} for {} (OpenCL status {}):\n{}", spec.describe(),
-                                    device_.info().name, status, log.data()));
+                                    device_.info().name, status, with_source_lines(log.data(), spec, text)));
   }
 
   /// Empty if the driver gives none.

@@ -1,5 +1,4 @@
 # Reducing the k-points leaves the PBE energy of silicon unchanged, with operations that translate by a quarter cell.
-slow: true
 system: |
   FromScratch = yes
   XCFunctional = gga_x_pbe + gga_c_pbe

@@ -61,6 +61,16 @@ TEST(MpiPoisson, GaussianChargesInFreeSpace) {
   });
 }
 
+// Its shortest waves feel the size of the padded grid.
+TEST(MpiPoisson, TheMethodsAgreeOnARoughDensity) {
+  const Mesh mesh = test::ellipsoid_mesh({0.6, 0.6, 0.6}, {8, 9, 10});
+  const auto density = sample_field(mesh, [](Vec3 r) { return std::sin(40 * dot(r, r) + r.x); });
+  std::vector<std::vector<double>> potentials;
+  with_each_poisson(mesh, [&](Poisson& poisson) { potentials.push_back(solved(poisson, density)); });
+  if (potentials.size() < 2) GTEST_SKIP() << "a CPU device has one method";
+  EXPECT_LT(largest_deviation(potentials[0], potentials[1]), 1e-11);
+}
+
 // The charge and the point are at opposite ends of a needle, and there are fewer planes than ranks.
 TEST(MpiPoisson, HasNoImagesAcrossALongThinBox) {
   const Basis steps{Vec3{0.5, 0, 0}, Vec3{0, 0.4, 0}, Vec3{0, 0, 0.4}};

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "basic/input.hpp"
+#include "grid/laplacian.hpp"
 #include "hamiltonian/libxc.hpp"
 #include "support/context.hpp"
 #include "support/fields.hpp"
@@ -79,16 +80,18 @@ XcOutcome xc_on_device(const Mesh& mesh, const Functional& functional, const std
   return {xc.energy(), accel::to_host(context, potential)};
 }
 
-/// The derivative along a lattice axis, for a unit step.
+/// The gradient along the arms of the Laplacian.
 template <class Field>
-double plain_difference(const Mesh& mesh, long point, int axis, Field field) {
+Vec3 plain_gradient(const Mesh& mesh, const std::vector<Arm>& arms, long point, Field field) {
   const std::vector<double> weights = first_derivative_weights(mesh.order());
-  double sum = 0;
-  for (int j = -mesh.order(); j <= mesh.order(); ++j) {
-    Int3 cell = mesh.cell(point);
-    cell[axis] += j;
-    if (const int other = mesh.point_at(cell); other >= 0) sum += (j < 0 ? -weights[-j] : weights[j]) * field(other);
-  }
+  Vec3 sum;
+  for (const auto& [direction, weight] : arms)
+    for (int j = -mesh.order(); j <= mesh.order(); ++j) {
+      Int3 cell = mesh.cell(point);
+      for (int axis = 0; axis < 3; ++axis) cell[axis] += j * direction[axis];
+      if (const int other = mesh.point_at(cell); other >= 0)
+        sum += weight * (j < 0 ? -weights[-j] : weights[j]) * field(other) * combine(mesh.steps(), to_vec3(direction));
+    }
   return sum;
 }
 
@@ -96,7 +99,7 @@ double plain_difference(const Mesh& mesh, long point, int axis, Field field) {
 XcOutcome xc_by_plain_loops(const Mesh& mesh, const Functional& functional, const std::vector<double>& density) {
   const long n = mesh.size();
   const int spins = static_cast<int>(std::ssize(density) / n);
-  const Basis normals = dual(mesh.steps());
+  const std::vector<Arm> arms = laplacian_arms(mesh.steps());
   XcOutcome outcome{{}, std::vector<double>(density.size())};
   std::vector<Vec3> flux(density.size());
   for (const Functional::Part& part : functional.parts()) {
@@ -106,8 +109,7 @@ XcOutcome xc_by_plain_loops(const Mesh& mesh, const Functional& functional, cons
       std::array<Vec3, 2> g{};
       for (int s = 0; s < spins; ++s) {
         rho[s] = density[s * n + p];
-        for (int a = 0; a < 3; ++a)
-          g[s] += plain_difference(mesh, p, a, [&](int q) { return density[s * n + q]; }) * normals[a];
+        g[s] = plain_gradient(mesh, arms, p, [&](int q) { return density[s * n + q]; });
       }
       const std::array sigma{dot(g[0], g[0]), dot(g[0], g[1]), dot(g[1], g[1])};
       double e = 0;
@@ -123,8 +125,7 @@ XcOutcome xc_by_plain_loops(const Mesh& mesh, const Functional& functional, cons
   }
   for (long i = 0; i < spins * n; ++i)
     for (int a = 0; a < 3; ++a)
-      outcome.potential[i] -=
-          plain_difference(mesh, i % n, a, [&](int q) { return dot(flux[i / n * n + q], normals[a]); });
+      outcome.potential[i] -= plain_gradient(mesh, arms, i % n, [&](int q) { return flux[i / n * n + q][a]; })[a];
   return outcome;
 }
 
