@@ -135,11 +135,14 @@ void Stencil::run_on_cpu(const Job& job) const {
                     : BEST_ON_THIS_CPU(host_stencil<0>(order, arms_, pitch_)),
       {{"COMPLEX", in.is_complex}, {"ORDER", order}, {"ARMS", arms_}, {"PITCH", pitch_}, {"MAX_TERMS", order * arms_}},
       1);
-  kernel(accel::groups(workers_), workers_, job.tiles.tiles, job.tiles.count, job.tiles.work, job.tiles.total_work,
-         rows_, runs_, mesh.table_extent()[0], mesh.table_extent()[1], order, arms_, job.star.phased, directions_,
-         in.points, in.stride, domain_.ghosts(), in.blocks.begin, in.blocks.size(), in.states.size(), job.spins,
-         job.star.weights, job.star.centre, !job.update.shifts.empty(), job.update.shifts, job.potential, mesh.size(),
-         job.a, job.b, job.c, in.values, job.ghosts, job.update.other, job.out.values, pitch_, plane_size_, rings_);
+  // PoCL deals a thread 1 + groups / threads of the groups that are left, so the first thread takes two.
+  const int idle = context.backend() == accel::Backend::opencl ? 1 : 0;
+  kernel(accel::groups(idle + workers_), idle, workers_, job.tiles.tiles, job.tiles.count, job.tiles.work,
+         job.tiles.total_work, rows_, runs_, mesh.table_extent()[0], mesh.table_extent()[1], order, arms_,
+         job.star.phased, directions_, in.points, in.stride, domain_.ghosts(), in.blocks.begin, in.blocks.size(),
+         in.states.size(), job.spins, job.star.weights, job.star.centre, !job.update.shifts.empty(), job.update.shifts,
+         job.potential, mesh.size(), job.a, job.b, job.c, in.values, job.ghosts, job.update.other, job.out.values,
+         pitch_, plane_size_, rings_);
 }
 
 }  // namespace cuttle

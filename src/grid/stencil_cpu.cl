@@ -173,15 +173,18 @@ FUNCTION long row_entry(GLOBAL const int* row, GLOBAL const int* runs) { return 
 
 // `work` has, for each plane of each tile in turn, the work that comes before it in a state, of `state_work` in all.
 // A worker's ring is 2 order + 2 planes, then four rows of sums. Sums outside the box are formed but not used.
-KERNEL void stencil_cpu(int workers, GLOBAL const int* tiles, int tile_count, GLOBAL const int* work, long state_work,
-                        GLOBAL const int* rows, GLOBAL const int* runs, int table_x, int table_y, int order, int arms,
-                        int phased, GLOBAL const int* directions, int points, long stride, long ghost_stride,
-                        int first_block, int blocks, int states, int spins, GLOBAL const double2* block_weights,
-                        double centre, int shifted, GLOBAL const double* shifts, GLOBAL const double* potential,
-                        long spin_stride, double2 a, double2 b, double2 c, GLOBAL const double* in,
-                        GLOBAL const double* ghosts, GLOBAL const double* other, GLOBAL double* out, int pitch,
-                        long plane_size, GLOBAL double* rings) {
-  FOR_GROUP (worker, workers) {
+// The first `idle` groups do nothing.
+KERNEL void stencil_cpu(int idle, int workers, GLOBAL const int* tiles, int tile_count, GLOBAL const int* work,
+                        long state_work, GLOBAL const int* rows, GLOBAL const int* runs, int table_x, int table_y,
+                        int order, int arms, int phased, GLOBAL const int* directions, int points, long stride,
+                        long ghost_stride, int first_block, int blocks, int states, int spins,
+                        GLOBAL const double2* block_weights, double centre, int shifted, GLOBAL const double* shifts,
+                        GLOBAL const double* potential, long spin_stride, double2 a, double2 b, double2 c,
+                        GLOBAL const double* in, GLOBAL const double* ghosts, GLOBAL const double* other,
+                        GLOBAL double* out, int pitch, long plane_size, GLOBAL double* rings) {
+  FOR_GROUP (group, idle + workers) {
+    const long worker = group - idle;
+    if (worker < 0) continue;
     const int width = COMPLEX ? 2 : 1, slots = 2 * order + 2;
     const long all_work = state_work * blocks * states;
     const long from = all_work * worker / workers, to = all_work * (worker + 1) / workers;

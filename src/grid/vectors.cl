@@ -6,11 +6,16 @@
 #define PART(vector, i) (vector)[i]
 #endif
 
-#if defined(__OPENCL_VERSION__) || defined(__CUDACC_RTC__)
+// Of the devices' compilers only PoCL's is known to take this.
+#if (defined(__OPENCL_VERSION__) && !defined(POCL_DEVICE_ADDRESS_BITS)) || defined(__CUDACC_RTC__)
 #define PREFETCH(address)
+#else
+#define PREFETCH(address) __builtin_prefetch((const void*)(ulong)(address), 0, 2)
+#endif
+
+#if defined(__OPENCL_VERSION__) || defined(__CUDACC_RTC__)
 #define OPAQUE(pointer)
 #else
-#define PREFETCH(address) __builtin_prefetch(address, 0, 2)
 // Hides where a pointer comes from. GCC would otherwise keep a variable for each constant offset from it,
 // or turn a short loop into a call.
 #define OPAQUE(pointer) asm("" : "+r"(pointer))
