@@ -53,9 +53,13 @@ void Hamiltonian::apply(const Update& update, const Batch& in, const Batch& out)
   projectors_->scatter(projectors_->plain(), update.b, projections, out);
 }
 
-void Hamiltonian::apply(const Polynomial& polynomial, const Batch& psi, accel::View<const double> shifts) const {
-  const Scratch scratch(runtime_.context, psi);
-  const Batch *from = &psi, *to = &static_cast<const Batch&>(scratch);
+void Hamiltonian::apply(const Polynomial& polynomial, const Batch& psi) const {
+  apply(polynomial, psi, Scratch(runtime_.context, psi), {});
+}
+
+void Hamiltonian::apply(const Polynomial& polynomial, const Batch& psi, const Batch& scratch,
+                        accel::View<const double> shifts) const {
+  const Batch *from = &psi, *to = &scratch;
   for (const auto& [a, b] : polynomial) {
     apply({.a = a, .b = b, .shifts = shifts}, *from, *to);
     std::swap(from, to);

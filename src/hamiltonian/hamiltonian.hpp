@@ -39,8 +39,10 @@ class Hamiltonian {
 
   /// `out` must overlap no input.
   void apply(const Update& update, const Batch& in, const Batch& out) const;
-  /// `shifts` are as in Update.
-  void apply(const Polynomial& polynomial, const Batch& psi, accel::View<const double> shifts = {}) const;
+  void apply(const Polynomial& polynomial, const Batch& psi) const;
+  /// The same with the caller's scratch batch. `shifts` are as in Update.
+  void apply(const Polynomial& polynomial, const Batch& psi, const Batch& scratch,
+             accel::View<const double> shifts) const;
   /// One component of the velocity i [H, r], on complex states.
   void apply_velocity(int axis, const Batch& in, const Batch& out);
 

@@ -59,7 +59,7 @@ Footprint estimate_memory(const System& system, const Task& task, const Machine&
   const double batch =
       std::min(mine, std::max(8 * field / split.domains, States::batch_bytes(machine.gpu, machine.threads, copies)));
   const double ghosts = split.domains == 1 ? 0 : 6.0 * system.plan.order * split.domains / system.plan.extent[2];
-  double device = (propagating ? 1 : 2) * mine + (copies + ghosts) * batch + 3 * blocks * state;
+  double device = (propagating ? 1 : 2) * mine + ((propagating ? copies : 0) + ghosts) * batch + 3 * blocks * state;
   device += field * (propagating ? 8 + 9 * spins : 8 + 6 * spins);
   device += Projectors::memory_bytes(system, blocks, split.domains);
   if (!propagating) {

@@ -17,13 +17,16 @@ Eigensolver::Eigensolver(const Hamiltonian& hamiltonian, long blocks, long wante
     : hamiltonian_(hamiltonian),
       wanted_(wanted),
       needed_(needed),
-      states_(hamiltonian.runtime(), hamiltonian.domain(), blocks, subspace_size(wanted, needed), is_complex),
-      work_(hamiltonian.runtime(), hamiltonian.domain(), blocks, states_.size(), is_complex) {
+      states_(hamiltonian.runtime(), hamiltonian.domain(), blocks, subspace_size(wanted, needed), is_complex) {
   if (2 * states_.size() > hamiltonian.domain().mesh().size())
     throw InputError(
         fmt::format("The grid has {} points, too few for {} states. Make Spacing smaller or the box larger.",
                     hamiltonian.domain().mesh().size(), wanted));
   randomize(hamiltonian.runtime().context, hamiltonian.domain(), states_.mine());
+}
+
+States Eigensolver::work_space() const {
+  return {hamiltonian_.runtime(), hamiltonian_.domain(), states_.blocks(), states_.size(), states_.is_complex()};
 }
 
 std::vector<double> Eigensolver::highest() const {
@@ -56,20 +59,25 @@ void Eigensolver::filter(std::vector<double> cuts, const std::function<int(Range
   // What a state has of the lowest one gains on it by up to max_gain, which the overlap matrix must be able to bear.
   const int most = static_cast<int>(std::acosh(max_gain) / std::acosh((centre - lowest) / radius));
 
+  States work = work_space();
   for (const Range group : groups()) {
     const int degree = 2 * std::max(1, (std::min(most, degree_for(group)) + 1) / 2);
     std::vector<Complex> roots(degree);
     for (int j = 0; j < degree; ++j) roots[j] = centre + radius * std::cos(pi * (j + 0.5) / degree);
     const Polynomial chebyshev = polynomial_from_roots(roots, lowest, 1.0);
-    for (const Batch& psi : states_.batches(1, group)) hamiltonian_.apply(chebyshev, psi, shifts);
+    for (const Batch& psi : states_.batches(1, group))
+      hamiltonian_.apply(chebyshev, psi, psi.in(work.mine().values), shifts);
   }
-  eigenvalues_ = rayleigh_ritz(hamiltonian_, states_, work_);
+  eigenvalues_ = rayleigh_ritz(hamiltonian_, states_, work);
 }
 
 void Eigensolver::start() {
   spectrum_ = estimate_spectrum(hamiltonian_, states_.blocks(), states_.is_complex());
   const auto degree = [&](Range) { return static_cast<int>(2 * std::sqrt(spectrum_.width())); };
-  eigenvalues_ = rayleigh_ritz(hamiltonian_, states_, work_);
+  {
+    States work = work_space();
+    eigenvalues_ = rayleigh_ritz(hamiltonian_, states_, work);
+  }
   // The Ritz values of random states say nothing of where to cut.
   if (const double guess = spectrum_.low + 0.05 * spectrum_.width(); std::ranges::max(highest()) > guess)
     filter(std::vector(states_.blocks(), guess), degree, 1e4);
@@ -114,9 +122,10 @@ std::vector<double> Eigensolver::residuals() const {
   accel::Context& context = hamiltonian_.runtime().context;
   std::vector<StateFactors> factors;
   for (const double eigenvalue : states_.select(eigenvalues_)) factors.push_back({-eigenvalue, 1});
+  const States work = work_space();
   StateDots dots(context, hamiltonian_.domain(), states_.mine());
   for (const Batch& psi : states_.batches()) {
-    const Scratch residual(context, psi);
+    const Batch residual = psi.in(work.mine().values);
     hamiltonian_.apply(Update{}, psi, residual);
     combine_states(context, std::span(factors).subspan(psi.offset, psi.count()), psi, residual);
     dots.take(residual, residual);

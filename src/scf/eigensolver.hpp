@@ -34,6 +34,8 @@ class Eigensolver {
 
  private:
   double eigenvalue(long block, long state) const { return eigenvalues_[block * states_.size() + state]; }
+  /// A second set of states. Between the steps it rests in the pool, which can give it up for other needs.
+  States work_space() const;
   /// Of each block.
   std::vector<double> highest() const;
   /// The states that share a degree of the filter. Low ones need less than high ones.
@@ -44,7 +46,7 @@ class Eigensolver {
 
   const Hamiltonian& hamiltonian_;
   long wanted_, needed_;
-  States states_, work_;
+  States states_;
   Interval spectrum_;
   std::vector<double> eigenvalues_;
 };

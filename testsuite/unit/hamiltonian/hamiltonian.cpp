@@ -137,7 +137,7 @@ TEST(Polynomial, ActsOnEachEigenvectorAsOnItsShiftedEigenvalue) {
     }
     const States psi = model.put(waves, true);
     model.hamiltonian.apply(polynomial_from_roots(roots, -1, {0.5, 0.2}), psi.mine(),
-                            accel::to_device(test::context(), shifts));
+                            Scratch(test::context(), psi.mine()), accel::to_device(test::context(), shifts));
     EXPECT_LT(test::largest_gap(model.get(psi), expected), 1e-12) << roots.size();
   }
 }
