@@ -46,13 +46,14 @@ std::vector<Batch> States::batches(int copies, Range among) const {
       batch.blocks.end = std::min(mine_.blocks.end, block + fit / states);
       batches.push_back(batch.in(mine_.values.sub(batch.offset * batch.stride * batch.width())));
     }
-    return batches;
+  } else {
+    const long pieces = (states + fit - 1) / fit, set = 8 / mine_.width();
+    const long length = ((states + pieces - 1) / pieces + set - 1) / set * set;
+    for (long block = mine_.blocks.begin; block < mine_.blocks.end; ++block)
+      for (long first = range.begin; first < range.end; first += length)
+        batches.push_back(part(block, {first, std::min(range.end, first + length)}));
   }
-  const long pieces = (states + fit - 1) / fit, set = 8 / mine_.width();
-  const long length = ((states + pieces - 1) / pieces + set - 1) / set * set;
-  for (long block = mine_.blocks.begin; block < mine_.blocks.end; ++block)
-    for (long first = range.begin; first < range.end; first += length)
-      batches.push_back(part(block, {first, std::min(range.end, first + length)}));
+  for (Batch& batch : batches) batch.scratch_doubles = batches.front().doubles();
   return batches;
 }
 

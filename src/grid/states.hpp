@@ -20,6 +20,8 @@ struct Batch {
   Range blocks, states;
   /// How many of the rank's states come before it.
   long offset = 0;
+  /// The least doubles in a Scratch for it. A short last batch thus gets the same memory from the pool as the others.
+  long scratch_doubles = 0;
 
   int width() const { return is_complex ? 2 : 1; }
   long count() const { return blocks.size() * states.size(); }
@@ -38,7 +40,8 @@ struct Batch {
 class Scratch {
  public:
   Scratch(accel::Context& context, const Batch& like)
-      : storage_(context, like.doubles(), "scratch states"), batch_(like.in(storage_)) {}
+      : storage_(context, std::max(like.doubles(), like.scratch_doubles), "scratch states"),
+        batch_(like.in(storage_)) {}
   operator const Batch&() const { return batch_; }
   const Batch* operator->() const { return &batch_; }
 

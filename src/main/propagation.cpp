@@ -246,6 +246,8 @@ class Propagation {
 
   void save() {
     if (tables_) tables_->flush(true);
+    // The host's copies for the checkpoint should not come on top of the step's scratch states.
+    if (!job_.context().is_gpu()) job_.context().trim();
     NamedArrays arrays = propagator_.save();
     arrays["positions"] = origin_;
     arrays["occupations"] = occupations_;

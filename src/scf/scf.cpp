@@ -132,8 +132,8 @@ bool Scf::iterate() {
 }
 
 void Scf::finish() {
-  // The forces and the output should not come on top of the eigensolver's work space.
-  model_.runtime().context.trim();
+  // The host's arrays for the forces and the output should not come on top of the eigensolver's work space.
+  if (!model_.runtime().context.is_gpu()) model_.runtime().context.trim();
   // The eigenvalues are those of the input's potential, so that is the one to take out again.
   const double n_vxc = model_.potential_energy(output_, model_.xc_potential());
   const double double_counting = model_.potential_energy(output_, model_.interaction());

@@ -197,6 +197,27 @@ TEST(MpiStates, BatchesCoverEachStateOnce) {
     }
 }
 
+TEST(States, AShortLastBatchTakesAsMuchScratchAsTheOthers) {
+  const test::Bench bench;
+  const Mesh mesh = Mesh::periodic(test::skewed_cell, {29, 29, 29}, 4);
+  const Domain domain = bench.domain_of(mesh);
+  accel::Context& context = bench.runtime.context;
+  // Enough states to be cut up on this device, and one more than a multiple of four.
+  const double fit = States::batch_bytes(context.is_gpu(), context.compute_units(), 2000) / (16.0 * mesh.size());
+  const States states(bench.runtime, domain, 1, 4 * static_cast<long>(fit / 4) + 5, true);
+  const std::vector<Batch> batches = states.batches(2000);
+  ASSERT_LT(batches.back().count(), batches.front().count());
+
+  context.trim();
+  const auto bytes_with_scratch = [&](const Batch& batch) {
+    const Scratch scratch(context, batch);
+    EXPECT_EQ(scratch->values.size(), batch.doubles());
+    return context.allocated_bytes();
+  };
+  const std::size_t for_last = bytes_with_scratch(batches.back());
+  EXPECT_EQ(for_last, bytes_with_scratch(batches.front()));
+}
+
 TEST(MpiStates, CollectUndoesSelect) {
   for (const Split split : test::splits()) {
     const SmallStates small(false, split);
