@@ -21,16 +21,22 @@ void note_signal(int number) { received_signal = number; }
 
 StopRequest::StopRequest(std::filesystem::path stop_file) : stop_file_(std::move(stop_file)) {
   received_signal = 0;
-  struct sigaction action {};
-  action.sa_handler = note_signal;
-  action.sa_flags = SA_RESTART;
-  sigaction(SIGTERM, &action, &previous_term_);
-  sigaction(SIGUSR1, &action, &previous_usr1_);
+  sigaction(SIGTERM, nullptr, &previous_term_);
+  sigaction(SIGUSR1, nullptr, &previous_usr1_);
+  catch_signals();
 }
 
 StopRequest::~StopRequest() {
   sigaction(SIGTERM, &previous_term_, nullptr);
   sigaction(SIGUSR1, &previous_usr1_, nullptr);
+}
+
+void StopRequest::catch_signals() {
+  struct sigaction action {};
+  action.sa_handler = note_signal;
+  action.sa_flags = SA_RESTART;
+  sigaction(SIGTERM, &action, nullptr);
+  sigaction(SIGUSR1, &action, nullptr);
 }
 
 void StopRequest::read_walltime(const Input& input) {
@@ -52,6 +58,7 @@ StopRequest::Reason StopRequest::local_reason(bool root) {
 }
 
 std::optional<std::string> StopRequest::poll(const Communicator& world) {
+  catch_signals();
   if (reason_ == none) {
     reason_ = static_cast<Reason>(world.max(static_cast<int>(local_reason(world.is_root()))));
     std::error_code ignored;

@@ -21,6 +21,10 @@ class StopRequest {
   StopRequest& operator=(const StopRequest&) = delete;
   ~StopRequest();
 
+  /// Takes the signals back from a library. The LLVM in an OpenCL driver installs handlers of its own, and swallows
+  /// SIGUSR1: PoCL's does so when the devices are listed, or else at its first compilation. `poll` calls this too.
+  static void catch_signals();
+
   /// Reads Walltime and RestartWriteTime.
   void read_walltime(const Input& input);
 

@@ -140,6 +140,7 @@ int run(const Arguments& arguments, const Communicator& world, StopRequest& stop
     const auto phase = profiler.phase("opening the device");
     return open_accelerator(input, world, profiler, log, results);
   }();
+  StopRequest::catch_signals();
   log.adopt(remarks);
   accel::Context& context = *opened.context;
   const Machine machine{world.size(), world.max(threads), world.all(context.is_gpu()),

@@ -65,6 +65,18 @@ class Requests(Stopping):
                 self.assertIn(f"Starting from restart/{mode}/checkpoint.h5", resumed.log)
 
 
+class OpenclRequests(Case):
+    def test_signals_survive_the_drivers_own_handlers(self):
+        ground_state = self.ground_state(SODIUM)
+        for number, moment in (signal.SIGUSR1, "^Grid: "), (signal.SIGUSR1, "^Step +3 "), (signal.SIGTERM, "^Grid: "):
+            with self.subTest(number.name, after=moment):
+                run = ground_state.copy(ENDLESS).start(backend="opencl", TDMaxSteps=2000)
+                wait_until(lambda: run.ended() or re.search(moment, run.log, re.M))
+                run.signal(number)
+                self.assertEqual(run.finish()["status"], "stopped")
+                self.assertRegex(run.log, rf"Result \(stopped\).*{number.name}")
+
+
 class MpiRequests(Stopping):
     def test_a_signal_to_one_rank_stops_all(self):
         folder = self.ground_state(SODIUM).copy(ENDLESS)

@@ -140,6 +140,15 @@ TEST_F(MpiStopRequest, ASignalToOneRankStopsAll) {
   }
 }
 
+TEST_F(MpiStopRequest, APollTakesTheSignalsBack) {
+  const Communicator world = Communicator::world();
+  StopRequest stop(root / "stop");
+  std::signal(SIGUSR1, SIG_IGN);
+  EXPECT_FALSE(stop.poll(world));
+  std::raise(SIGUSR1);
+  EXPECT_THAT(stop.poll(world), Optional(HasSubstr("SIGUSR1")));
+}
+
 TEST_F(MpiStopRequest, TheFileStopsAllAndIsRemoved) {
   const Communicator world = Communicator::world();
   StopRequest stop(root / "stop");
