@@ -45,6 +45,11 @@ if(GIT_FOUND AND EXISTS ${PROJECT_SOURCE_DIR}/.git)
 endif()
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/embedded/version.inc CONTENT "\"@PROJECT_VERSION@\", \"@CUTTLE_COMMIT@\"\n")
 
-add_executable(cuttle main/program/main.cpp main/program/bundle.cpp main/program/pseudos.cpp)
+add_executable(cuttle-pseudos main/program/pseudos_main.cpp main/program/bundle.cpp main/program/pseudos.cpp)
+cuttle_settings(cuttle-pseudos)
+target_link_libraries(cuttle-pseudos PRIVATE cuttle_main CLI11::CLI11 PkgConfig::FETCH)
+
+add_executable(cuttle main/program/main.cpp)
 cuttle_settings(cuttle)
-target_link_libraries(cuttle PRIVATE cuttle_main CLI11::CLI11 PkgConfig::FETCH)
+target_link_libraries(cuttle PRIVATE cuttle_main CLI11::CLI11)
+add_dependencies(cuttle cuttle-pseudos)

@@ -15,6 +15,7 @@ need_git() { git -C "$source" rev-parse HEAD >/dev/null 2>&1 || skip "$source is
 runs() {
   [ "$(ldd "$1/bin/cuttle" | grep -c "cuttle.* => $1/")" -eq 3 ] || fail "it uses libraries from elsewhere"
   "$1/bin/cuttle" --version
+  "$1/bin/cuttle" pseudos | grep hgh_lda
   "$1/bin/cuttle" "$1/share/doc/cuttle/examples/ground-state/inp" --set Spacing=0.6 --set FromScratch=yes \
                   --set DisableAccel=yes | tail -n 3
   grep -q '^status: finished' results.yaml

@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 #include <malloc.h>
+#include <unistd.h>
 
 #include <CLI/CLI.hpp>
-#include <csignal>
+#include <cerrno>
+#include <cstring>
 #include <filesystem>
 #include <map>
 #include <optional>
@@ -11,7 +13,7 @@
 #include "basic/mpi_session.hpp"
 #include "basic/variables.hpp"
 #include "main/check.hpp"
-#include "main/program/pseudos.hpp"
+#include "main/program/exit_status.hpp"
 #include "main/run.hpp"
 #include "main/version.hpp"
 #include "octopus/casida_files.hpp"
@@ -80,8 +82,16 @@ void take_harmonic_options(CLI::App& command, HarmonicOptions& options) {
       ->check(CLI::PositiveNumber);
 }
 
-int command_line(int argc, char** argv) {
-  CLI::App app{"Real-space DFT and TDDFT from Octopus's input files. Run it alone or under mpirun.", "cuttle"};
+/// Replaces this process by the program of that name which lies beside it.
+[[noreturn]] void hand_over(const char* name, char** arguments) {
+  const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe").replace_filename(name);
+  execv(program.c_str(), arguments);
+  throw ResourceError(
+      fmt::format("cannot start {}: {}. Install it beside cuttle.", program.string(), std::strerror(errno)));
+}
+
+int command_line(CLI::App& app, int argc, char** argv) {
+  if (argc > 1 && std::string_view(argv[1]) == "pseudos") hand_over("cuttle-pseudos", argv + 1);
   app.set_version_flag("--version", [] {
     return fmt::format("cuttle {} (commit {})\nback ends: {}", version().number, version().commit,
                        accel::built_backends());
@@ -106,27 +116,17 @@ int command_line(int argc, char** argv) {
       app.add_subcommand("dielectric-function", "Turn a crystal's response to a step in A into its epsilon"));
   const auto* lines = take_input(app.add_subcommand("casida-spectrum", "Broaden the excitations of a casida run"));
   const auto* devices = app.add_subcommand("devices", "List the accelerators, and why any cannot be used");
-  auto* pseudos = app.add_subcommand("pseudos", "List the sets of pseudopotentials, or install one");
-  auto* install = pseudos->add_subcommand("install", "Check a set and put it into your data folder");
-  InstallRequest wanted;
-  install->add_option("set", wanted.set, "As in PseudopotentialSet")->required();
-  install->add_option("source,--from", wanted.source, "An archive, folder or URL (default: the publisher's)");
-  install->add_flag("--skip-bad", wanted.skip_bad, "Leave out the files that fail the checks");
+  const auto* pseudos = app.add_subcommand("pseudos", "List the sets of pseudopotentials, or install one");
   auto* variables = app.add_subcommand("variables", "List the input variables, or describe one");
   std::string name;
   variables->add_option("name", name, "The variable");
   const auto* markdown = variables->add_flag("--markdown")->description("Print the whole reference as Markdown");
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : 2;
-  }
+  app.parse(argc, argv);
 
   if (*devices) {
     fmt::print("{}", accel::devices_report());
   } else if (*pseudos) {
-    Log log(stdout);
-    *install ? install_pseudo_set(wanted, log) : list_pseudo_sets(log);
+    throw InputError("`cuttle pseudos` takes no input file and no --set.");
   } else if (*variables) {
     fmt::print("{}", *markdown ? variables_markdown() : name.empty() ? list_variables() : describe_variable(name));
   } else if (*spectra) {
@@ -151,14 +151,6 @@ int command_line(int argc, char** argv) {
 int main(int argc, char** argv) {
   // Left to itself, glibc raises this limit and then keeps the freed fields of the set-up.
   mallopt(M_MMAP_THRESHOLD, 1 << 20);
-  std::signal(SIGXFSZ, SIG_IGN);  // a limit on the size of files is then a failed write, like a full disk
-  try {
-    return cuttle::command_line(argc, argv);
-  } catch (const cuttle::Error& error) {
-    fmt::print(stderr, "Error: {}\n", error.what());
-    return error.exit_status();
-  } catch (const std::exception& error) {
-    fmt::print(stderr, "Error: {}\n", error.what());
-    return 1;
-  }
+  CLI::App app{"Real-space DFT and TDDFT from Octopus's input files. Run it alone or under mpirun.", "cuttle"};
+  return cuttle::exit_status_of(app, [&] { return cuttle::command_line(app, argc, argv); });
 }

@@ -4,8 +4,6 @@
 
 #include "basic/log.hpp"
 
-// `cuttle pseudos`. Only the program links the libraries that fetch and unpack.
-
 namespace cuttle {
 
 /// Lists the sets, and the folders in which each was found.
