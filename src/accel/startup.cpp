@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <cuttle/accel/configure.hpp>
 #include <cuttle/error.hpp>
 #include <limits>
@@ -37,17 +38,14 @@ std::future<void> warm_up(Context& context, std::future<void*> loading) {
   });
 }
 
-/// This rank's choice, opened. The context is null after a refusal.
-std::pair<Choice, std::unique_ptr<Context>> open_alone(const Options& options, Choice choice) {
-  if (choice.device) {
-    try {
-      return {choice, std::make_unique<Context>(*choice.device, options)};
-    } catch (const ResourceError& error) {
-      choice = without_accelerator(options, error.what());
-    }
+/// Null if the choice has no device. If its device cannot be opened, the choice becomes one without.
+std::unique_ptr<Context> open_chosen_device(const Options& options, Choice& choice) {
+  try {
+    return choice.device ? std::make_unique<Context>(*choice.device, options) : nullptr;
+  } catch (const ResourceError& error) {
+    choice = without_accelerator(options, error.what());
+    return nullptr;
   }
-  if (choice.outcome == Choice::Outcome::refusal) return {choice, nullptr};
-  return {choice, std::make_unique<Context>(DeviceInfo{}, options)};
 }
 
 /// The gravest of the ranks' choices, on all of them.
@@ -110,33 +108,50 @@ int device_index(const Input& input, const char* name) {
   return static_cast<int>(index);
 }
 
-OpenContext open_on_all_ranks(Options options, const Communicator& world, Log& log, bool with_math) {
-  options.node_rank = world.node().rank();
-  if (!options.on_notice) options.on_notice = [&log](const std::string& text) { log.notice(text); };
-  const Choice wanted = choose_device(options, detect(options));
-  std::future<void*> loading;
-  if (with_math && wanted.device && wanted.device->backend == Backend::cuda) loading = load_cuda_math();
-  auto [choice, context] = open_alone(options, wanted);
-  choice = agree_on_choice(choice, world);
-  if (choice.outcome == Choice::Outcome::refusal) throw ResourceError(choice.message);
+}  // namespace
 
-  std::vector<Placement> ranks = gather_placements(context->info(), world);
-  if (const std::string conflict = backend_conflict(ranks); !conflict.empty()) {
-    if (choice.outcome != Choice::Outcome::warning)
-      choice = agree_on_choice(without_accelerator(options, conflict), world);
-    if (choice.outcome == Choice::Outcome::refusal) throw ResourceError(choice.message);
-    context = std::make_unique<Context>(DeviceInfo{}, options);
-    ranks = gather_placements(context->info(), world);
-  }
-  log_placements(ranks, log);
-  if (choice.outcome == Choice::Outcome::notice) log.notice(choice.message);
-  if (choice.outcome == Choice::Outcome::warning) log.warning(choice.message);
-  std::future<void> warming;
-  if (loading.valid() && context->backend() == Backend::cuda) warming = warm_up(*context, std::move(loading));
-  return {std::move(context), std::move(ranks), std::move(warming)};
+Opening::Opening(Options options, const Communicator& world, Log& log, bool with_math)
+    : options_(std::move(options)), resident_before_(peak_resident_bytes()) {
+  options_.node_rank = world.node().rank();
+  if (!options_.on_notice) options_.on_notice = [&log](const std::string& text) { log.notice(text); };
+  start_ = std::async(std::launch::async, [options = options_, with_math] {
+    Start start{choose_device(options, detect(options)), {}};
+    if (!start.choice.device || start.choice.device->backend != Backend::cuda) return start;
+    std::future<void*> loading = with_math ? load_cuda_math() : std::future<void*>();
+    start.opened.context = open_chosen_device(options, start.choice);
+    if (with_math && start.opened.context) start.opened.warming = warm_up(*start.opened.context, std::move(loading));
+    return start;
+  });
 }
 
-}  // namespace
+OpenContext Opening::finish(const Communicator& world, Log& log) {
+  auto [choice, opened] = start_.get();
+  if (!opened.context) opened.context = open_chosen_device(options_, choice);
+  choice = agree_on_choice(choice, world);
+  if (choice.outcome == Choice::Outcome::refusal) throw ResourceError(choice.message);
+  if (!opened.context) opened.context = std::make_unique<Context>(DeviceInfo{}, options_);
+  opened.context->device().activate();
+
+  opened.ranks = gather_placements(opened.context->info(), world);
+  if (const std::string conflict = backend_conflict(opened.ranks); !conflict.empty()) {
+    if (choice.outcome != Choice::Outcome::warning)
+      choice = agree_on_choice(without_accelerator(options_, conflict), world);
+    if (choice.outcome == Choice::Outcome::refusal) throw ResourceError(choice.message);
+    opened.warming = {};
+    opened.context = std::make_unique<Context>(DeviceInfo{}, options_);
+    opened.ranks = gather_placements(opened.context->info(), world);
+  }
+  log_placements(opened.ranks, log);
+  if (choice.outcome == Choice::Outcome::notice) log.notice(choice.message);
+  if (choice.outcome == Choice::Outcome::warning) log.warning(choice.message);
+  opened.host_bytes = static_cast<double>(peak_resident_bytes() - resident_before_);
+  return std::move(opened);
+}
+
+void expect_one_queue() {
+  // The driver otherwise sets up eight channels to the device. A value of the user's stays.
+  ::setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);
+}
 
 Options read_options(const Input& input) {
   Options options;
@@ -174,11 +189,7 @@ DeviceMpi read_device_mpi(const Input& input) {
 }
 
 OpenContext open_context(Options options, const Communicator& world, Log& log) {
-  return open_on_all_ranks(std::move(options), world, log, true);
-}
-
-OpenContext open_context(const Input& input, const Communicator& world, Log& log) {
-  return open_context(read_options(input), world, log);
+  return Opening(std::move(options), world, log).finish(world, log);
 }
 
 std::unique_ptr<Context> open_context(const Input& input, std::FILE* report) {
@@ -187,7 +198,7 @@ std::unique_ptr<Context> open_context(const Input& input, std::FILE* report) {
   Options options = read_options(input);
   options.on_notice = [stream](const std::string& text) { Log(stream).notice(text); };
   Log log(stream);
-  return open_on_all_ranks(std::move(options), world, log, false).context;
+  return Opening(std::move(options), world, log, false).finish(world, log).context;
 }
 
 std::string devices_report() { return describe_devices(detect_all()); }

@@ -2,7 +2,15 @@
 
 namespace cuttle {
 
-void Log::info(const std::string& text) { write(text + '\n', status_); }
+void Log::info(const std::string& text) {
+  if (kept_) kept_->push_back(text);
+  write(text + '\n', status_);
+}
+
+void Log::adopt(const Log& other) {
+  for (const std::string& text : other.kept_.value_or(other.remarks_))
+    other.seen_.contains(text) ? remark(text) : info(text);
+}
 
 void Log::set_status(const std::string& line) { write("", status_ = line); }
 

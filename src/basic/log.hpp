@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdio>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -17,10 +18,14 @@ class Log {
   void notice(const std::string& text) { remark("Notice: " + text); }
   void warning(const std::string& text) { remark("Warning: " + text); }
 
-  /// Gives the notices and warnings that a silent log has collected.
-  void adopt(const Log& other) {
-    for (const std::string& text : other.remarks_) remark(text);
+  /// A silent log that keeps all that it is told, for another to adopt.
+  static Log keeping() {
+    Log log;
+    log.kept_.emplace();
+    return log;
   }
+  /// Gives what that log has kept, or else its notices and warnings.
+  void adopt(const Log& other);
 
   /// A line that stays below the others until it is replaced, for a terminal. An empty one takes it away.
   void set_status(const std::string& line);
@@ -42,6 +47,7 @@ class Log {
   bool last_line_open_ = false;
   std::set<std::string> seen_;
   std::vector<std::string> remarks_;
+  std::optional<std::vector<std::string>> kept_;
 };
 
 }  // namespace cuttle

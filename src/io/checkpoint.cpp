@@ -1,10 +1,13 @@
 #include "io/checkpoint.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdint>
 #include <stdexcept>
+#include <thread>
 
 #include "cuttle/error.hpp"
 #include "io/checkpoint_layout.hpp"
@@ -41,7 +44,18 @@ StatesExtent start_draft(const std::filesystem::path& path, const CheckpointCont
   remove_file(path);  // ranks that outlive a killed job must not share the new file
   File(path, File::Mode::create).close();
   const long offset = write_checkpoint_layout(path, contents);
-  return {contents.shape, offset, File(path, File::Mode::read).size()};
+  const File file(path, File::Mode::update);
+  const StatesExtent extent{contents.shape, offset, file.size()};
+  // Room is found faster in one go than page by page. If this fails, the writers find out for themselves.
+  ::fallocate(file.descriptor(), FALLOC_FL_KEEP_SIZE, offset, extent.bytes().size());
+  return extent;
+}
+
+/// Freeing a large file's space is slow. It happens when the last descriptor is closed, so another thread does that.
+void remove_large_file(const std::filesystem::path& path) {
+  const int descriptor = ::open(path.c_str(), O_PATH | O_NOFOLLOW | O_CLOEXEC);
+  remove_file(path);
+  if (descriptor >= 0) std::thread(::close, descriptor).detach();
 }
 
 /// Adds the checksum, and makes the draft the newest checkpoint. At every moment a whole one has one of the two names.
@@ -85,7 +99,7 @@ void write_checkpoint(const std::filesystem::path& folder, const Communicator& r
 
 void remove_checkpoints(const std::filesystem::path& folder, const Communicator& ranks) {
   if (ranks.is_root()) {
-    for (const char* name : {draft_name, previous_name, newest_name}) remove_file(folder / name);
+    for (const char* name : {draft_name, previous_name, newest_name}) remove_large_file(folder / name);
   }
   ranks.barrier();
 }

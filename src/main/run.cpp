@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <future>
+
 #include "accel/startup.hpp"
 #include "basic/host_resources.hpp"
 #include "basic/threads.hpp"
@@ -44,17 +46,36 @@ void record_plan(const Plan& plan, const Machine& machine, Log& log, Results& re
   results["memory.estimate_bytes"] = std::lround(plan.need.device);
 }
 
-Outcome calculate(const Input& given, Workplace& workplace, StopRequest& stop, OutputFolder& folder, Results& results) {
-  const Input input = with_accuracy(given, workplace.log());
-  std::unique_ptr<Model> model;
+/// What an input asks for. It needs no device.
+struct Problem {
+  Input input;
+  System system;
   Task task;
+  /// A large one must wait until the memory is known to suffice.
+  std::optional<Mesh> mesh;
+};
+
+Problem describe_problem(const Input& given, Profiler& profiler, Log& log) {
+  constexpr double most_cells_at_once = 2e7;
+  const auto phase = profiler.phase("set-up");
+  Input input = with_accuracy(given, log);
+  System system = read_system(input, log);
+  Task task = read_task(input, system, log);
+  std::optional<Mesh> mesh;
+  if (const Vec3 cells = to_vec3(system.plan.extent); cells.x * cells.y * cells.z < most_cells_at_once)
+    mesh = make_mesh(system.box, system.plan);
+  return {std::move(input), std::move(system), std::move(task), std::move(mesh)};
+}
+
+Outcome calculate(const Input& given, Problem problem, Workplace& workplace, StopRequest& stop, OutputFolder& folder,
+                  Results& results) {
+  auto& [input, system, task, mesh] = problem;
+  std::unique_ptr<Model> model;
   {
     const auto phase = workplace.profiler().phase("set-up");
-    System system = read_system(input, workplace.log());
-    task = read_task(input, system, workplace.log());
     results["mode"] = task.mode_name;
     spare_threads(system, workplace.log());
-    Plan plan = workplace.plan(input, system, task);
+    Plan plan = workplace.plan(input, system, task, std::move(mesh));
     if (system.is_periodic()) results["cell"] = system.structure.cell.edges;
     log_problem(system, task, &plan.mesh, workplace.log());
     record_plan(plan, workplace.machine(), workplace.log(), results);
@@ -115,7 +136,15 @@ int run(const Arguments& arguments, const Communicator& world, const FolderLock&
   }
 
   set_up_threads(world, remarks);
-  Workplace workplace(input, world, profiler, log);
+  const bool benchmark = input.logical("AccelBenchmark");
+  if (world.size() == 1 && !benchmark) accel::expect_one_queue();
+  accel::Opening opening = begin_opening(input, world, profiler, log);
+  // The problem is read meanwhile. What is said of it, and any error in it, comes after the devices.
+  Log of_problem = Log::keeping();
+  std::packaged_task reading([&] { return describe_problem(input, profiler, of_problem); });
+  const bool calculates = !benchmark || has_structure(input);
+  if (calculates) reading();
+  Workplace workplace(input, world, profiler, log, std::move(opening));
   record_devices(workplace, results);
   StopRequest::catch_signals();
   log.adopt(remarks);
@@ -125,12 +154,12 @@ int run(const Arguments& arguments, const Communicator& world, const FolderLock&
   if (profiling) profiler.set_wait([&] { context.finish(); });
 
   Outcome outcome{Status::finished, "the benchmark is done"};
-  const bool benchmark = input.logical("AccelBenchmark");
   if (benchmark) {
     const auto phase = profiler.phase("AccelBenchmark");
     run_benchmark(input, workplace.opened(), workplace.exchange(), world, log, folder);
   }
-  if (!benchmark || has_structure(input)) outcome = calculate(input, workplace, stop, folder, results);
+  log.adopt(of_problem);
+  if (calculates) outcome = calculate(input, reading.get_future().get(), workplace, stop, folder, results);
 
   const char* status = std::array{"finished", "not_converged", "stopped"}[static_cast<int>(outcome.status)];
   results["status"] = status;

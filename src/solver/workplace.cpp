@@ -9,29 +9,33 @@
 namespace cuttle {
 namespace {
 
-double resident_bytes() { return static_cast<double>(peak_resident_bytes()); }
-
-accel::OpenContext open_devices(const Input& input, const Communicator& ranks, Profiler& profiler, Log& log) {
+accel::OpenContext finish_opening(accel::Opening& opening, const Communicator& ranks, Profiler& profiler, Log& log) {
   const auto phase = profiler.phase("opening the device");
+  return opening.finish(ranks, log);
+}
+
+}  // namespace
+
+accel::Opening begin_opening(const Input& input, const Communicator& ranks, Profiler& profiler, Log& log) {
   accel::Options options = accel::read_options(input);
   options.on_compile = [&log, &profiler, count = 0](const std::string& name) mutable {
     announce_work(log, fmt::format("Compiling kernel {}, {}, {} into the run; later runs find it cached", ++count, name,
                                    format_duration(profiler.total_seconds())));
   };
-  return accel::open_context(options, ranks, log);
+  return {options, ranks, log};
 }
 
-}  // namespace
-
 Workplace::Workplace(const Input& input, const Communicator& ranks, Profiler& profiler, Log& log)
+    : Workplace(input, ranks, profiler, log, begin_opening(input, ranks, profiler, log)) {}
+
+Workplace::Workplace(const Input& input, const Communicator& ranks, Profiler& profiler, Log& log,
+                     accel::Opening opening)
     : ranks_(ranks),
       profiler_(profiler),
       log_(log),
-      resident_before_(resident_bytes()),
-      opened_(open_devices(input, ranks, profiler, log)),
+      opened_(finish_opening(opening, ranks, profiler, log)),
       machine_{ranks.size(), ranks.max(omp_get_max_threads()), ranks.all(context().is_gpu()),
-               ranks.max(resident_bytes() - resident_before_),
-               read_mixed_precision(input, ranks.all(context().is_gpu()))},
+               ranks.max(opened_.host_bytes), read_mixed_precision(input, ranks.all(context().is_gpu()))},
       exchange_(context(), ranks, accel::read_device_mpi(input), log) {}
 
 Footprint Workplace::free_memory() const {
@@ -43,14 +47,14 @@ Footprint Workplace::free_memory() const {
   return {ranks_.min(device), ranks_.min(host)};
 }
 
-Plan Workplace::plan(const Input& input, const System& system, const Task& task) const {
+Plan Workplace::plan(const Input& input, const System& system, const Task& task, std::optional<Mesh> mesh) const {
   const Footprint free = free_memory();
   const Split split = choose_split(input, system, task, machine_, free.device);
   require_fit(system, task, machine_, estimate_memory(system, task, machine_, split, nullptr), free);
-  Mesh mesh = make_mesh(system.box, system.plan);
-  const Footprint need = estimate_memory(system, task, machine_, split, &mesh);
+  if (!mesh) mesh = make_mesh(system.box, system.plan);
+  const Footprint need = estimate_memory(system, task, machine_, split, &*mesh);
   require_fit(system, task, machine_, need, free);
-  return {split, std::move(mesh), need};
+  return {split, std::move(*mesh), need};
 }
 
 void spare_threads(const System& system, Log& log) {

@@ -12,12 +12,16 @@ struct Plan {
   Footprint need;
 };
 
+/// Begins to open the devices that the input asks for. The profiler and the log must outlive them. Collective.
+accel::Opening begin_opening(const Input& input, const Communicator& ranks, Profiler& profiler, Log& log);
+
 /// The ranks of one communicator with their devices. It installs no handler and sets no number of threads. All calls
 /// that do work are collective.
 class Workplace {
  public:
   /// Opens the devices that the input asks for. The profiler and the log must outlive it.
   Workplace(const Input& input, const Communicator& ranks, Profiler& profiler, Log& log);
+  Workplace(const Input& input, const Communicator& ranks, Profiler& profiler, Log& log, accel::Opening opening);
   Workplace(const Workplace&) = delete;
   Workplace& operator=(const Workplace&) = delete;
 
@@ -29,8 +33,9 @@ class Workplace {
   accel::Exchange& exchange() { return exchange_; }
   const Machine& machine() const { return machine_; }
 
-  /// Throws ResourceError, before anything large is allocated, if the task cannot fit.
-  Plan plan(const Input& input, const System& system, const Task& task) const;
+  /// Throws ResourceError, before anything large is allocated, if the task cannot fit. It makes the mesh unless it is
+  /// given.
+  Plan plan(const Input& input, const System& system, const Task& task, std::optional<Mesh> mesh = {}) const;
 
  private:
   /// This rank's share of a device and of the node.
@@ -39,7 +44,6 @@ class Workplace {
   Communicator ranks_;
   Profiler& profiler_;
   Log& log_;
-  double resident_before_;
   accel::OpenContext opened_;
   Machine machine_;
   accel::Exchange exchange_;

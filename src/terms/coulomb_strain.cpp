@@ -1,21 +1,21 @@
 #include "terms/coulomb_strain.hpp"
 
-#include <cuttle/accel/fft.hpp>
 #include <numeric>
 
 #include "grid/coulomb_kernel.hpp"
+#include "grid/fftw_plan.hpp"
 
 namespace cuttle {
 namespace {
 
-/// On the host, which for one transform is faster than making a device's plan.
+/// On one thread of the host. For one transform that is faster than making a plan for a device or for many threads.
 std::vector<Complex> half_spectrum(accel::Context& context, ConstField field, Int3 n) {
   std::vector<double> values = accel::to_host(context, field);
   values.resize(static_cast<std::size_t>(n[0]) * n[1] * n[2]);  // a sheet gains planes of zeros
   std::vector<Complex> waves((n[0] / 2 + 1L) * n[1] * n[2]);
-  accel::Context host;
-  accel::fft_forward<double>(host, accel::FftLayout::real({n[0], n[1], n[2]}),
-                             accel::host_view(std::span<const double>(values)), accel::host_view(std::span(waves)));
+  const FftwPlan plan(fftw_plan_dft_r2c_3d(n[2], n[1], n[0], values.data(),
+                                           reinterpret_cast<fftw_complex*>(waves.data()), FFTW_ESTIMATE));
+  fftw_execute(plan.get());
   return waves;
 }
 

@@ -235,8 +235,19 @@ MathBackend* cuttle_make_math(Context& context) { return new CudaMath(context); 
 // Most of what a first call costs is paid once for the process, whichever handle makes it.
 void cuttle_warm_up(Context& context) {
   context.device().activate();
-  make_cublas();
   warm_up_cufft();
+  // The first product takes 50 ms to load its kernels.
+  constexpr long n = 32;
+  // The pool and the queues are the main thread's.
+  const auto release = [&](void* memory) { context.device().release(memory, 0, false); };
+  const std::unique_ptr<void, decltype(release)> matrices(context.device().allocate(2 * sizeof(double) * n * n, false),
+                                                          release);
+  if (!matrices) return;
+  auto* const a = static_cast<double*>(matrices.get());
+  const double zero = 0, one = 1;
+  check_cublas(
+      cublasDgemm(make_cublas().get(), CUBLAS_OP_T, CUBLAS_OP_N, n, n, n, &one, a, n, a, n, &zero, a + n * n, n),
+      "gemm");
 }
 
 }  // namespace cuttle::accel
