@@ -32,7 +32,7 @@ const accel::Source projectors_cpu_source{
 #include "hamiltonian/projectors_cpu.cl.inc"
 };
 
-constexpr int gpu_gather_lanes = 64, gpu_scatter_lanes = 128;
+constexpr int gpu_gather_lanes = 64, gpu_wide_gather_lanes = 256, gpu_scatter_lanes = 128;
 /// A CPU's vector holds so many pairs.
 constexpr int quartet = 4;
 
@@ -60,7 +60,7 @@ struct ProjectorForm {
   long sets() const { return psi.blocks.size() * ((pairs_of(psi) + pairs - 1) / pairs); }
   accel::Constants constants() const {
     // Left to itself, the compiler saves registers by waiting for one load after the other.
-    const int resident_groups = gathers && width <= 5 ? 6 : 4;
+    const int resident_groups = pairs == 1 ? 1 : gathers && width <= 5 ? 6 : 4;
     return {{"SINGLE", psi.is_single()},
             {"COMPLEX", psi.is_complex},
             {"WIDTH", width},
@@ -104,10 +104,14 @@ AtomicFunctions::Coefficients AtomicFunctions::gather(accel::View<const Real> va
   };
   if (gpu_form_) {
     form.pairs = gpu_pairs(psi, form.width > 5 ? 2 : 4);
+    // Too few groups would each wait for memory through a long list. More and wider ones end sooner.
+    const bool is_spread = job.bundles * form.sets() < context.compute_units() &&
+                           context.capabilities().largest_group >= gpu_wide_gather_lanes;
+    if (is_spread) form.pairs = 1;
     form.kinds = kinds;
     form.gathers = true;
     launch(accel::Kernel<GpuGather<Real>>(context, projectors_gpu_source, "gather_gpu", nullptr, form.constants(),
-                                          gpu_gather_lanes),
+                                          is_spread ? gpu_wide_gather_lanes : gpu_gather_lanes),
            0);
   } else {
     const accel::Kernel kernel(context, projectors_cpu_source, "gather_cpu", form.on_host<Real>().first,
