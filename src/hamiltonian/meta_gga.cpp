@@ -36,10 +36,13 @@ const accel::Source r2scan_source{
 #include "hamiltonian/r2scan.cl.inc"
 };
 
-/// A functional's dependence on tau and on the Laplacian fades out below this density, in 1/bohr^3, and where tau_W is
-/// more than the uniform gas's tau over this steepness. That moves silane's r2SCAN energy by 4e-4 Ha. With less, the
-/// SCF of a molecule stalls.
-constexpr double meta_fading_density = 1e-4, meta_steepness = 0.03;
+/// A functional's dependence on tau and on the Laplacian fades out below this density, in 1/bohr^3. That moves silane's
+/// r2SCAN energy by 6e-5 Ha. With less, the potential of a far tail can outweigh its kinetic energy.
+constexpr double meta_fading_density = 1e-4;
+/// Its dependence on the gradient fades out below this density.
+constexpr double meta_flattening_density = 1e-5;
+/// The root of the density levels off where the density is below this.
+constexpr double meta_root_floor = 1e-6;
 /// For libxc, tau levels off at this part of the uniform gas's. That moves silane's TPSS energy by 3e-5 Ha.
 constexpr double meta_least_tau = 0.03;
 /// Less than this counts as none.
@@ -71,7 +74,8 @@ Mesh mesh_for_densities(const Mesh& mesh) {
 }
 
 /// The states' tau is Re conj(psi) T psi plus a quarter of the density's Laplacian. These weights of a second
-/// difference raise the order of that Laplacian.
+/// difference raise the order of that Laplacian. It is more accurate than the excess over the root's tau, but an energy
+/// of such a tau would fall for ripples of the density.
 std::vector<double> tau_correction_weights(int order, int higher_order) {
   std::vector<double> weights = second_derivative_weights(higher_order), lower = second_derivative_weights(order);
   lower.resize(weights.size());
@@ -107,6 +111,8 @@ struct MetaGga::State {
         functional(std::move(parts)),
         grid(context, mesh, spins, true, exchange, team),
         second(accel::to_device(context, second_derivative_weights(mesh.order()), "weights of the Laplacian")),
+        states_second(
+            accel::to_device(context, second_derivative_weights(of_states.order()), "weights of the Laplacian")),
         correction(accel::to_device(context, tau_correction_weights(of_states.order(), mesh.order()),
                                     "weights of the Laplacian")) {}
 
@@ -119,11 +125,17 @@ struct MetaGga::State {
     return accel::Kernel(context, meta_source, name, host);
   }
   Field zeros() const;
-  /// sum += the second differences with these weights, at this rank's points.
-  void add_differences(const std::vector<Arm>& arms, accel::View<const double> weights, ConstField field,
-                       FieldView<double> sum) const;
-  /// The derivative by a strain of the integral of `potential` times such a Laplacian of n.
-  Tensor laplacian_strain_derivative(accel::View<const double> weights, ConstField n, ConstField potential) const;
+  /// The kernel gets the arms and these weights of a second difference, and then the other arguments.
+  template <class Function>
+  void launch_along(const std::vector<Arm>& arms, accel::View<const double> weights, const char* name, Function host,
+                    const auto&... others) const;
+  /// These three add to `sum` at this rank's points.
+  void add_laplacian(const std::vector<Arm>& arms, ConstField field, FieldView<double> sum) const;
+  void add_root_tau(const std::vector<Arm>& arms, double factor, ConstField root, FieldView<double> sum) const;
+  void subtract_root_potential(ConstField n, ConstField root, ConstField v_tau, FieldView<double> sum) const;
+  Field root_of(ConstField n) const;
+  /// The derivative by a strain of the integral of `potential` times what `add(arms, sum)` adds.
+  Tensor arms_strain_derivative(ConstField potential, const auto& add) const;
   /// The field of some values at this rank's points. The others are zero.
   Field field_of(accel::View<const double> values) const;
   /// These take the arguments that were last gathered.
@@ -135,7 +147,7 @@ struct MetaGga::State {
   Mesh mesh;
   Functional functional;
   XcGrid grid;
-  accel::Buffer<double> second, correction;
+  accel::Buffer<double> second, states_second, correction;
   MetaHost::MetaJob job = {};
   std::optional<Libxc> libxc = {};
   accel::Buffer<double> arguments = {};
@@ -153,13 +165,13 @@ MetaGga::MetaGga(accel::Context& context, const Mesh& mesh, int spins, const Fun
            .first = s.grid.mine().begin,
            .points = mesh.size(),
            .fading = functional.has_energy() ? meta_fading_density : 0,
-           .steepness = functional.has_energy() ? meta_steepness : 0,
+           .flattening = functional.has_energy() ? meta_flattening_density : 0,
            .least_tau = functional.has_energy() ? meta_least_tau : 0,
            .spins = spins,
            .has_laplacian = functional.needs_laplacian() ? 1 : 0,
            // r2SCAN's own formula goes on smoothly.
            .bounded = built_in && functional.has_energy() ? 0 : 1,
-           .padding = 0};
+           .has_energy = functional.has_energy() ? 1 : 0};
   s.arguments = accel::Buffer<double>(context, count * meta_arguments_per_point(spins), "arguments of the functional");
   if (built_in) return;
   s.libxc.emplace(functional, spins);
@@ -188,27 +200,50 @@ Field MetaGga::State::field_of(accel::View<const double> values) const {
   return field;
 }
 
-void MetaGga::State::add_differences(const std::vector<Arm>& arms, accel::View<const double> weights, ConstField field,
-                                     FieldView<double> sum) const {
+template <class Function>
+void MetaGga::State::launch_along(const std::vector<Arm>& arms, accel::View<const double> weights, const char* name,
+                                  Function host, const auto&... others) const {
   std::vector<int> strides;
   std::vector<double> arm_weights;
   for (const auto& [direction, weight] : arms) {
     strides.push_back(table_step(mesh, direction));
     arm_weights.push_back(weight);
   }
-  kernel("add_second_differences", &MetaHost::add_second_differences)(
-      accel::items(job.count, job.spins), job, grid.stencil().centres, grid.stencil().table, arms.size(),
-      accel::to_device(context, strides, "arms of the Laplacian"),
-      accel::to_device(context, arm_weights, "arms of the Laplacian"), mesh.order(), weights, field, sum);
+  kernel(name, host)(accel::items(job.count, job.spins), job, grid.stencil().centres, grid.stencil().table, arms.size(),
+                     accel::to_device(context, strides, "arms of the Laplacian"),
+                     accel::to_device(context, arm_weights, "arms of the Laplacian"), weights.size() - 1, weights,
+                     others...);
 }
 
-Tensor MetaGga::State::laplacian_strain_derivative(accel::View<const double> weights, ConstField n,
-                                                   ConstField potential) const {
+void MetaGga::State::add_laplacian(const std::vector<Arm>& arms, ConstField field, FieldView<double> sum) const {
+  launch_along(arms, second, "add_second_differences", &MetaHost::add_second_differences, field, sum);
+}
+
+void MetaGga::State::add_root_tau(const std::vector<Arm>& arms, double factor, ConstField root,
+                                  FieldView<double> sum) const {
+  launch_along(arms, states_second, "add_root_tau", &MetaHost::add_root_tau, root, 0, ConstField(), ConstField(),
+               factor, sum);
+}
+
+void MetaGga::State::subtract_root_potential(ConstField n, ConstField root, ConstField v_tau,
+                                             FieldView<double> sum) const {
+  launch_along(laplacian_arms(mesh.steps()), states_second, "add_root_tau", &MetaHost::add_root_tau, root, 1, n, v_tau,
+               -1.0, sum);
+}
+
+Field MetaGga::State::root_of(ConstField n) const {
+  Field root(context, mesh, job.spins, "field of the meta-GGA");
+  kernel("root_of_density", &MetaHost::root_of_density)(accel::items(n.size()), n.size(), meta_root_floor / job.spins,
+                                                        n, root);
+  return root;
+}
+
+Tensor MetaGga::State::arms_strain_derivative(ConstField potential, const auto& add) const {
   Tensor derivative;
   for (const StrainedArm& arm : strained_arms(mesh.steps())) {
-    Field difference = zeros();
-    add_differences({{arm.direction, 1}}, weights, n, difference);
-    derivative += grid.team().sum(integral(context, difference, potential)) * arm.slope;
+    Field along = zeros();
+    add(std::vector<Arm>{{arm.direction, 1}}, along);
+    derivative += grid.team().sum(integral(context, along, potential)) * arm.slope;
   }
   return derivative;
 }
@@ -256,11 +291,17 @@ accel::Buffer<double> MetaGga::potential(ConstField n, Field tau, FieldView<doub
   const accel::Launch launch = accel::items(s.job.count);
   s.grid.gather(n, {}, in.rho, in.sigma);
   const std::vector<Arm> arms = laplacian_arms(s.mesh.steps());
-  s.add_differences(arms, s.correction, n, tau);
+  const Field root = s.root_of(n);
+  Field excess = std::move(tau);
+  if (s.functional.has_energy()) {
+    s.add_root_tau(arms, -1, root, excess);
+  } else {
+    s.launch_along(arms, s.correction, "add_second_differences", &MetaHost::add_second_differences, n, excess.view());
+  }
   Field laplacian = s.functional.needs_laplacian() ? s.zeros() : Field();
-  if (!laplacian.empty()) s.add_differences(arms, s.second, n, laplacian);
-  s.kernel("gather_meta_arguments", &MetaHost::gather_meta_arguments)(launch, s.job, meta_least_density, tau, laplacian,
-                                                                      in.rho, in.sigma, in.laplacian, in.tau);
+  if (!laplacian.empty()) s.add_laplacian(arms, n, laplacian);
+  s.kernel("gather_meta_arguments", &MetaHost::gather_meta_arguments)(
+      launch, s.job, meta_least_density, excess, laplacian, in.rho, in.sigma, in.laplacian, in.tau);
 
   accel::Buffer<double> results(s.context, s.arguments.size() + 2 * s.job.count, "results of the functional");
   s.context.zero(results);
@@ -270,17 +311,17 @@ accel::Buffer<double> MetaGga::potential(ConstField n, Field tau, FieldView<doub
   if (!v_tau.empty()) {
     const bool has_exchange = s.functional.parts().front().kind == Functional::Part::Kind::exchange;
     s.kernel("chain_meta_derivatives", &MetaHost::chain_meta_derivatives)(
-        launch, s.job, tau, laplacian, in.rho, in.sigma, out.rho, out.sigma, out.laplacian, out.tau,
+        launch, s.job, excess, laplacian, in.rho, in.sigma, out.rho, out.sigma, out.laplacian, out.tau,
         has_exchange ? out.exchange() : out.correlation(), v_tau);
     s.grid.complete(v_tau);
   }
   s.grid.assemble(out.rho, out.sigma, v);
   if (v_tau.empty()) return results;
-  s.add_differences(arms, s.correction, v_tau, v);
+  s.subtract_root_potential(n, root, v_tau, v);
   if (!laplacian.empty()) {
     Field v_laplacian = s.field_of(out.laplacian);
     s.grid.complete(v_laplacian);
-    s.add_differences(arms, s.second, v_laplacian, v);
+    s.add_laplacian(arms, v_laplacian, v);
   }
   s.grid.complete(v);
   return results;
@@ -299,28 +340,29 @@ Tensor MetaGga::strain_derivative(ConstField n, ConstField v_tau, accel::View<co
   State& s = *state_;
   const MetaArrays<double> in = s.arrays(s.arguments.view());
   s.grid.gather(n, {}, in.rho, in.sigma);
+  const Field root = s.root_of(n);
   const Tensor derivative =
-      s.grid.strain_derivative(n, {}, s.arrays(values).sigma) + s.laplacian_strain_derivative(s.correction, n, v_tau);
+      s.grid.strain_derivative(n, {}, s.arrays(values).sigma) +
+      s.arms_strain_derivative(v_tau, [&](const auto& arms, Field& sum) { s.add_root_tau(arms, -1, root, sum); });
   if (!s.functional.needs_laplacian()) return derivative;
-  return derivative + s.laplacian_strain_derivative(s.second, n, s.field_of(s.arrays(values).laplacian));
+  return derivative + s.arms_strain_derivative(s.field_of(s.arrays(values).laplacian),
+                                               [&](const auto& arms, Field& sum) { s.add_laplacian(arms, n, sum); });
 }
 
 void MetaGga::model_tau(ConstField n, FieldView<double> tau) const {
-  State& s = *state_;
-  const MetaArrays<double> in = s.arrays(s.arguments.view());
-  s.grid.gather(n, {}, in.rho, in.sigma);
-  s.kernel("model_tau", &MetaHost::model_tau)(accel::items(s.job.count), s.job, meta_least_density, in.rho, in.sigma,
-                                              tau);
+  const State& s = *state_;
+  s.kernel("uniform_tau", &MetaHost::uniform_tau)(accel::items(n.size()), n.size(), s.job.spins, n, tau);
+  s.add_root_tau(laplacian_arms(s.mesh.steps()), 1, s.root_of(n), tau);
   s.grid.complete(tau);
 }
 
 std::size_t MetaGga::memory_bytes(const Mesh& mesh, int spins, const Functional& functional, bool gpu, int ranks) {
   const long count = share(mesh.size(), gpu && is_built_in_meta(functional) ? 1 : ranks, 0).size();
-  const long laplacians = functional.needs_laplacian() ? 2 * spins : 0;
+  const long fields = (functional.needs_laplacian() ? 3L : 1L) * spins;
   // The table with the rim of the longest differences, which a CPU holds twice.
   long table = gpu ? 1 : 2;
   for (const int cells : mesh.extent()) table *= cells + 2 * meta_highest_order;
-  return sizeof(double) * (count * (2 * meta_arguments_per_point(spins) + 2) + laplacians * mesh.size()) +
+  return sizeof(double) * (count * (2 * meta_arguments_per_point(spins) + 2) + fields * mesh.size()) +
          XcGrid::gradient_bytes(mesh, spins, count) + sizeof(int) * table;
 }
 

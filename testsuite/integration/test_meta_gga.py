@@ -134,6 +134,14 @@ class SlowMpiMetaGga(Strains):
 
 
 class SlowMetaGga(Strains):
+    def test_molecules_and_open_shells_converge_on_the_default_grid(self):
+        methane = [("C", 0, 0, 0)] + [("H", 1.19 * x, 1.19 * y, 1.19 * x * y) for x in (-1, 1) for y in (-1, 1)]
+        for atoms, radius in (methane, 5.5), ([("O", 0, 0, 0)], 5), ([("Li", 0, 0, 0)], 7):
+            rows = "".join(f' "{name}" | {x} | {y} | {z}\n' for name, x, y, z in atoms)
+            spin = "SpinComponents = spin_polarized\n" if len(atoms) == 1 else ""
+            run = self.folder(f"{R2SCAN}{spin}{self.pseudodojo()}%Coordinates\n{rows}%\n").run(Radius=radius)
+            self.assertLessEqual(run["scf.iterations"], 18)
+
     def test_the_forces_in_a_crystal_with_a_core_correction(self):
         for functional in R2SCAN, TPSS:
             self.compare(f"{FCC}{K_POINTS}{functional}a = 10.26\nSpacing = 0.53\n{self.pseudodojo()}", SILICON, [0])

@@ -50,7 +50,8 @@ struct MetaSample : test::Bench {
             has_energy ? accel::to_host(test::context(), v_tau) : std::vector<double>()};
   }
 
-  /// With libxc at the points, and the plain Laplacian. Where tau fades, v lacks the derivative of the fading.
+  /// With libxc at the points, and the plain Laplacian. With an energy, v lacks the derivatives of the excess and of
+  /// the fading.
   Outcome by_libxc(const Functional& functional) {
     accel::Context host;
     accel::Exchange host_exchange(host);
@@ -59,16 +60,23 @@ struct MetaSample : test::Bench {
     const auto view = [](std::vector<double>& values) { return accel::host_view(std::span(values)); };
     std::vector<double> rho(n.size()), sigma(points * grid.sigmas()), laplacian(n.size()), taus(n.size());
     grid.gather({view(n), mesh, spins}, {}, view(rho), view(sigma));
-    std::vector<double> fading(n.size(), 1.0);
+    std::vector<double> fading(n.size(), 1.0), excess = tau;
+    const auto root = [&](long at) { return std::sqrt(std::hypot(n[at], 1e-6 / spins)); };
+    test::for_each_star_term(mesh, {}, -1, [&](long row, long column, Complex weight) {
+      for (long first = 0; first < spins * points; first += points)
+        excess[first + row] += weight.real() * std::pow(root(first + row) - root(first + column), 2) / 2;
+    });
     double mean = 0;
     for (long p = 0; p < points; ++p) {
+      const auto share = [&](int s) { return 1 / std::hypot(1, 1e-5 / (spins * rho[p * spins + s])); };
+      for (int product = 0; product < grid.sigmas() && functional.has_energy(); ++product)
+        sigma[p * grid.sigmas() + product] *= share(product / 2) * share((product + 1) / 2);
       for (int s = 0; s < spins; ++s) {
         const long at = p * spins + s;
-        const double weizsaecker = sigma[p * grid.sigmas() + 2 * s] / (8 * rho[at]);
-        const double uniform = 0.3 * rho[at] * std::pow(3 * pi * pi * spins * rho[at], 2.0 / 3);
-        if (functional.has_energy())
-          fading[at] = 1 / (1 + std::pow(1e-4 / (spins * rho[at]), 2) + std::pow(0.03 * weizsaecker / uniform, 2));
-        taus[at] = weizsaecker + fading[at] * (tau[s * points + p] - weizsaecker);
+        taus[at] = std::max(tau[s * points + p], (1 + 1e-10) * sigma[p * grid.sigmas() + 2 * s] / (8 * rho[at]));
+        if (!functional.has_energy()) continue;
+        fading[at] = 1 / (1 + std::pow(1e-4 / (spins * rho[at]), 2));
+        taus[at] = sigma[p * grid.sigmas() + 2 * s] / (8 * rho[at]) + fading[at] * excess[s * points + p];
       }
       mean += spins == 1
                   ? std::sqrt(sigma[p]) / rho[p]
