@@ -8,6 +8,7 @@
 #include <cmath>
 #include <cuttle/error.hpp>
 #include <numeric>
+#include <span>
 #include <string>
 
 namespace cuttle {
@@ -17,6 +18,18 @@ namespace {
 constexpr long libxc_batch = 256;
 /// Some functionals overflow in the far tails. Below this density such a point is left out.
 constexpr double negligible_density = 1e-9;
+/// The slope of PBE's correlation is infinite where a spin is empty, and would keep electrons from ever entering it. So
+/// where 1 - |zeta| is below this, that spin's term is held constant. It moves hydrogen's energy by 4e-8 Ha.
+constexpr double least_minority_share = 1e-8;
+/// No bound density falls by more than a factor e in the inverse of this, in bohr.
+constexpr double steepest_decay = 100;
+
+/// A mixed density, or one with a filtered core, may cross zero with a slope. Potentials such as Becke's are infinite
+/// there. So each spin's density is raised to what its gradient needs.
+void raise_to_gradients(std::span<double> rho, const double* sigma, int spins) {
+  for (std::size_t n = 0; n < rho.size(); ++n)
+    rho[n] = std::max(rho[n], std::sqrt(sigma[n / spins * (2 * spins - 1) + n % spins * 2]) / steepest_decay);
+}
 
 }  // namespace
 
@@ -38,6 +51,8 @@ LibxcFunctional open_libxc(int id, int spins, std::vector<double> parameters) {
 Libxc::Libxc(const Functional& functional, int spins) : functional_(functional), spins_(spins) {
   for (const Functional::Part& part : functional.parts()) {
     parts_.push_back(open_libxc(part.id, spins, part.parameters));
+    if (part.is_gga && part.kind != Functional::Part::Kind::exchange)
+      xc_func_set_zeta_threshold(parts_.back().get(), least_minority_share);
     if (part.id == XC_LDA_X_1D_SOFT) exchange_table_.emplace(*open_libxc(part.id, 1, part.parameters));
   }
 }
@@ -71,7 +86,11 @@ void Libxc::evaluate(const XcPoints& points) const {
 bool Libxc::add_part(std::size_t part, const XcPoints& points, long first, long count) const {
   const Functional::Part& about = functional_.parts()[part];
   const int products = about.is_gga ? 2 * spins_ - 1 : 0;
-  const double* rho = points.rho + first * spins_;
+  std::array<double, 2 * libxc_batch> densities{};
+  std::copy_n(points.rho + first * spins_, count * spins_, densities.begin());
+  if (about.is_gga && !about.is_meta_gga)
+    raise_to_gradients(std::span(densities).first(count * spins_), points.sigma + first * products, spins_);
+  const double* rho = densities.data();
   std::array<double, libxc_batch> per_electron{};
   std::array<double, 2 * libxc_batch> v_rho{};
   std::array<double, 3 * libxc_batch> v_sigma{};

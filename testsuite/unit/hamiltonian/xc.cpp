@@ -11,6 +11,7 @@
 #include "basic/input.hpp"
 #include "grid/laplacian.hpp"
 #include "hamiltonian/libxc.hpp"
+#include "hamiltonian/point_functional.hpp"
 #include "octopus/input_system.hpp"
 #include "support/context.hpp"
 #include "support/fields.hpp"
@@ -100,6 +101,7 @@ XcOutcome xc_by_plain_loops(const Mesh& mesh, const Functional& functional, cons
   const std::vector<Arm> arms = laplacian_arms(mesh.steps());
   XcOutcome outcome{{}, std::vector<double>(density.size())};
   std::vector<Vec3> flux(density.size());
+  const bool is_built_in = PointFunctional::works_alone(functional, true);
   for (const Functional::Part& part : functional.parts()) {
     const LibxcFunctional libxc = open_libxc(part.id, spins);
     for (long p = 0; p < n; ++p) {
@@ -108,6 +110,8 @@ XcOutcome xc_by_plain_loops(const Mesh& mesh, const Functional& functional, cons
       for (int s = 0; s < spins; ++s) {
         rho[s] = density[s * n + p];
         g[s] = plain_gradient(mesh, arms, p, [&](int q) { return density[s * n + q]; });
+        // libxc gets no density that falls more steeply than this.
+        if (part.is_gga && !is_built_in) rho[s] = std::max(rho[s], norm(g[s]) / 100);
       }
       const std::array sigma{dot(g[0], g[0]), dot(g[0], g[1]), dot(g[1], g[1])};
       double e = 0;
