@@ -42,6 +42,8 @@ int fillable_states(const System& system, bool may_add) {
     spare = element >= 57 ? 12 : element >= 21 ? 5 : 2;
     spare *= electrons.spinors;
   }
+  // Enough for a threefold level to share with the one above it, as exact exchange begins.
+  if (system.functional.is_hybrid() && system.is_periodic()) spare = std::max(spare, 2);
   if (system.interacting && electrons.spins == 2) {
     // The atoms' own moments bound that of the whole. Bonds quench most of them, so a large system gets only a part.
     const double moment = std::abs(std::reduce(system.moments.begin(), system.moments.end()));
@@ -67,12 +69,23 @@ double spin_moment(const System& system, std::span<const double> occupations) {
 
 Filling::Filling(const System& system, int states) : system_(system), electrons_(system.electrons) {
   electrons_.states = states;
-  if (is_aufbau() && system.interacting && is_single_atom(system)) window_ = opening_window(system);
+  const bool is_hybrid_molecule = system.functional.is_hybrid() && !system.is_periodic();
+  const bool is_spherical_atom = is_single_atom(system) && !system.functional.is_meta_gga();
+  if (is_aufbau() && system.interacting && (is_spherical_atom || is_hybrid_molecule)) window_ = opening_window(system);
+}
+
+void Filling::keep_atoms_moment(double moment) {
+  // The only atom that has less than Hund's rule gives for Madelung's order of the shells.
+  constexpr int palladium = 46;
+  if (!is_single_atom(system_) || electrons_.spins == 1 || system_.species_of(0).atomic_number() == palladium) return;
+  const double up = (electrons_.count + moment) / 2, whole = 2 * std::round(up) - electrons_.count;
+  const bool fits = electrons_.count + std::abs(whole) <= 2 * states() && std::abs(whole) <= electrons_.count;
+  if (fits && std::abs(whole - moment) < 0.1) least_moment_ = whole;
 }
 
 double Filling::shell_width() const { return at_narrowest_ ? window_ : narrow_shell; }
 
-double Filling::damping() const { return window_ > 0 ? window_ / first_window : 1; }
+double Filling::damping() const { return window_ > 0 ? std::min(1.0, window_ / first_window) : 1; }
 
 Electrons Filling::windowed() const {
   Electrons electrons = electrons_;
@@ -91,7 +104,9 @@ Occupations Filling::fill(std::span<const double> eigenvalues) const {
   const std::vector<double> weights = system_.kpoints.weights();
   if (window_ == 0) return electrons_.fill(eigenvalues, weights);
   if (electrons_.spins == 1) return without_window(windowed().fill(eigenvalues, weights), eigenvalues);
-  return fill(eigenvalues, held_moment_.value_or(spin_moment(system_, electrons_.fill(eigenvalues, weights).values)));
+  const double of_levels = spin_moment(system_, electrons_.fill(eigenvalues, weights).values);
+  return fill(eigenvalues,
+              held_moment_.value_or(std::abs(of_levels) < std::abs(least_moment_) ? least_moment_ : of_levels));
 }
 
 Occupations Filling::fill(std::span<const double> eigenvalues, double moment) const {
@@ -137,7 +152,8 @@ void Filling::forget_progress() {
 }
 
 bool Filling::adapt(std::span<const double> eigenvalues, const Occupations& occupations, double error) {
-  if (!is_aufbau() || !system_.interacting || system_.kpoints.size() > 1) return false;
+  if (!is_aufbau() || !system_.interacting || system_.kpoints.size() > 1 || system_.functional.is_hybrid())
+    return false;
   if (window_ > 0 && !held_moment_) held_moment_ = spin_moment(system_, occupations.values);
   if (error < best_error_ / 2) {
     best_error_ = error;

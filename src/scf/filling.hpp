@@ -22,6 +22,9 @@ double spin_moment(const System& system, std::span<const double> occupations);
 /// to and fro for ever. The ground state is then an ensemble. To find it, the levels within a window round the highest
 /// occupied one share their electrons, and the window narrows until those that share are nearly degenerate. That is
 /// done for a single atom from the start, and for a molecule once its SCF has stalled.
+///
+/// Exact exchange lowers a filled level instead, and an ensemble's electrons would repel themselves. So a hybrid shares
+/// only in its first iterations, and a meta-GGA only if it stalls.
 class Filling {
  public:
   /// The system must outlive it.
@@ -48,8 +51,14 @@ class Filling {
   bool adapt(std::span<const double> eigenvalues, const Occupations& occupations, double error);
   /// Starts to watch for a stall anew, as when the atoms have moved.
   void forget_progress();
-  /// Lets the levels decide the moment again.
-  void release_moment() { held_moment_.reset(); }
+  /// In Ha. Zero is none.
+  double window() const { return window_; }
+  void set_window(double width) { window_ = width; }
+  /// While there is a window, the moment is this. Without one given, the levels decide it.
+  void hold_moment(std::optional<double> moment) { held_moment_ = moment; }
+  /// A single atom then gets no less than this first moment, if whole electrons can have it. The levels alone would
+  /// give nickel or platinum none.
+  void keep_atoms_moment(double moment);
 
  private:
   /// The electrons, with the window as their smearing if there is one.
@@ -67,6 +76,7 @@ class Filling {
   /// Each spin shares only its own electrons, since a window can be wider than the exchange splitting. The moment is
   /// held at that of the first iteration with a window, or the swings of the next ones could turn electrons over.
   std::optional<double> held_moment_;
+  double least_moment_ = 0;
   double best_error_ = std::numeric_limits<double>::infinity();
   int idle_iterations_ = 0;
 };

@@ -6,6 +6,8 @@
 #include <limits>
 #include <numeric>
 
+#include "scf/open_shell.hpp"
+
 namespace cuttle {
 namespace {
 
@@ -67,25 +69,14 @@ double most_in_top_state(const System& system, std::span<const double> occupatio
   return most;
 }
 
-bool fills_a_level_unequally(long blocks, std::span<const double> eigenvalues, std::span<const double> occupations) {
-  const long levels = std::ssize(eigenvalues) / blocks, states = std::ssize(occupations) / blocks;
-  for (long block = 0; block < blocks; ++block) {
-    const auto occupation = [&](long state) { return state < states ? occupations[block * states + state] : 0; };
-    for (long state = 1; state < levels; ++state)
-      if (eigenvalues[block * levels + state] - eigenvalues[block * levels + state - 1] < degenerate_levels &&
-          std::abs(occupation(state) - occupation(state - 1)) > negligible_occupation)
-        return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 void remark_on_levels(Log& log, const System& system, std::span<const double> eigenvalues,
                       const Occupations& occupations) {
   const Electrons& electrons = system.electrons;
   if (!electrons.fixed.empty()) {
-    if (system.symmetries.in_use() && fills_a_level_unequally(system.blocks(), eigenvalues, occupations.values))
+    if (system.symmetries.in_use() &&
+        fills_a_level_unequally(system.blocks(), eigenvalues, occupations.values, degenerate_levels))
       log.warning(
           "Occupations fill a degenerate level unequally, which breaks the symmetry that this run uses. Set "
           "KPointsUseSymmetries = no and SymmetrizeDensity = no.");
@@ -96,6 +87,11 @@ void remark_on_levels(Log& log, const System& system, std::span<const double> ei
   if (gap < -least_inversion)
     warn_once(log, "an empty level lies below a filled one",
               fmt::format(", by {:.3f} Ha, so this is not the ground state. Raise ExtraStates.", -gap));
+  const auto is_partial = [&](double f) { return std::abs(f / electrons.capacity() - 0.5) < 0.45; };
+  if (system.functional.is_hybrid() && !system.is_periodic() && std::ranges::any_of(occupations.values, is_partial))
+    log.warning(
+        "a state is partly filled. Exact exchange then leaves its electrons repelling themselves, which may raise the "
+        "energy by electronvolts. Use SpinComponents = spin_polarized, and no smearing.");
   if (electrons.is_smeared()) {
     if (most_in_top_state(system, occupations.values) > negligible_occupation)
       log.warning("the highest state is partly occupied, so the smearing is cut short. Raise ExtraStates.");
@@ -124,7 +120,8 @@ void remark_on_state_count(Log& log, const System& system, std::span<const doubl
   }
 }
 
-void remark_on_spin_state(Log& log, const System& system, double moment, double other_moment, double above) {
+void remark_on_spin_state(Log& log, const System& system, double moment, double other_moment, double above,
+                          bool from_free_atoms) {
   const std::string remedy = "Compare the two by fixing each with Occupations.";
   if (above < 0)
     return warn_once(log, "a state of another spin is lower",
@@ -139,7 +136,7 @@ void remark_on_spin_state(Log& log, const System& system, double moment, double 
   const long magnetic = std::ranges::count_if(system.moments, [](double first) { return first != 0; });
   const double parallel = std::transform_reduce(system.moments.begin(), system.moments.end(), 0.0, std::plus(),
                                                 [](double m) { return std::abs(m); });
-  if (magnetic > 1 && std::abs(moment) > parallel - 0.5)
+  if (from_free_atoms && magnetic > 1 && std::abs(moment) > parallel - 0.5)
     log.warning(
         "every atom has kept the moment that it started with, all parallel. A state with opposed moments may be lower: "
         "try one with AtomsMagnetDirection.");
@@ -152,7 +149,11 @@ void remark_on_stall(Log& log, const System& system, const Occupations& occupati
   if (system.functional.is_meta_gga())
     log.warning(
         "a meta-GGA needs a finer grid and a larger box than a GGA to converge, and r2SCAN converges more easily than "
-        "most others. If the error has stalled below 1e-5, set ConvRelDens = 1e-5.");
+        "most others.");
+  if (system.functional.is_hybrid() && !system.is_periodic() && system.electrons.spins == 2)
+    log.warning(
+        "an orbital of an open shell may be turning slowly on the grid, at almost no change of the energy. Lay the "
+        "molecule's axis along x, y or z, with its atoms on a line of the grid, or set ConvRelDens = 1e-3.");
 }
 
 void remark_on_forces(Log& log, const System& system, std::span<const Vec3> forces) {

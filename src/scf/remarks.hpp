@@ -18,7 +18,9 @@ void remark_on_state_count(Log& log, const System& system, std::span<const doubl
                            const Occupations& occupations);
 
 /// A state of another moment that is or may be lower. `above` is how far it lies above, before its orbitals relax.
-void remark_on_spin_state(Log& log, const System& system, double moment, double other_moment, double above);
+/// `from_free_atoms` says that the input did not choose the first moments.
+void remark_on_spin_state(Log& log, const System& system, double moment, double other_moment, double above,
+                          bool from_free_atoms);
 
 /// An SCF that has stopped at this error in the density, in electrons, for lack of states.
 void remark_on_stall(Log& log, const System& system, const Occupations& occupations, double error);

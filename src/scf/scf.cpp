@@ -7,6 +7,7 @@
 #include "cuttle/error.hpp"
 #include "grid/field_ops.hpp"
 #include "hamiltonian/compressed_exchange.hpp"
+#include "scf/open_shell.hpp"
 #include "scf/remarks.hpp"
 #include "scf/screening.hpp"
 
@@ -15,8 +16,8 @@ namespace {
 
 /// By how much an iteration cuts the states' error. While the potential changes, they need only keep pace with it.
 constexpr double reduction_in_scf = 5, reduction_in_fixed_potential = 100;
-/// Magnetic spinors begin with so many passes in the first potential.
-constexpr int passes_for_moments = 2;
+/// So many passes in one potential settle the directions of spins or of orbitals.
+constexpr int passes_for_directions = 2;
 /// Pulay's mixing takes the output to be linear in the input. While the density's error for each electron is above
 /// this, that of a metal is not, and more than a few old iterations mislead.
 constexpr double linear_regime = 0.01;
@@ -25,11 +26,8 @@ constexpr int nonlinear_history = 2;
 constexpr double filtered_occupation = 0.01;
 /// A spare state that holds more than this is added to the system.
 constexpr double counted_occupation = 1e-12;
-/// A local potential stands in for exact exchange until the density's error is below this, or for so many iterations.
-constexpr double error_for_exact_exchange = 0.03;
-constexpr int iterations_without_exchange = 10;
-/// Another spin state must be lower by this, in Ha, to be taken.
-constexpr double spin_state_margin = 1e-4;
+/// After the first iteration, levels nearer than this, in Ha, may be degenerate.
+constexpr double rough_degeneracy = 0.05;
 
 bool within(const ScfMeasures& changes, const ScfMeasures& tolerances) {
   return std::ranges::all_of(
@@ -104,19 +102,22 @@ bool Scf::converge(const std::function<bool(bool)>& go_on, Guess guess) {
 
 void Scf::start() {
   const bool is_first = iterations_ == 0;
-  iterations_ = 0;
+  iterations_ = spin_changed_at_ = 0;
   fresh_input_.reset();
   output_.exchange = nullptr;
   left_behind_.reset();
+  bands_are_settling_ = false;
+  if (solution_.density.exchange) filling_.set_window(0);
   mixer_.reset(filling_.damping());
   filling_.forget_progress();
-  filling_.release_moment();
+  filling_.hold_moment({});
+  if (is_first) filling_.keep_atoms_moment(moment_of(solution_.density));
   use_density();
   guess_ == Guess::nearby ? eigensolver_.follow() : eigensolver_.start();
   // What is left of the random start tilts the moments of spinors, and little or nothing would turn them back.
   if (const System& system = model_.system(); is_first && system.electrons.spinors == 2 && !system.nonmagnetic) {
     const long filled = system.electrons.fewest_states();
-    for (int pass = 0; pass < passes_for_moments; ++pass)
+    for (int pass = 0; pass < passes_for_directions; ++pass)
       eigensolver_.improve(filled, std::ranges::max(eigensolver_.eigenvalues(filled)), reduction_in_fixed_potential);
   }
   fill_states();
@@ -136,15 +137,15 @@ bool Scf::iterate() {
       highest = std::max(highest, levels[n]);
   eigensolver_.improve(state_count(), highest,
                        model_.system().interacting ? reduction_in_scf : reduction_in_fixed_potential);
-  fill_states();
+  const bool was_settling = bands_are_settling_;
+  was_settling ? settle_bands() : fill_states();
   sum_density(occupations_.values, output_);
+  const bool realigned = model_.system().functional.is_meta_gga() && !model_.reads_states() && splits_a_shell();
+  if (realigned) align_open_shell();
   if (solution_.density.exchange) renew_exchange();
   measure_changes();
   if (model_.reads_states() && !solution_.density.exchange) {
-    if (changes_.rel_density < error_for_exact_exchange || iterations_ >= iterations_without_exchange) {
-      renew_exchange();
-      model_.runtime().context.copy(output_.values(), fresh_input_.emplace(model_.new_density()).values());
-    }
+    consider_exact_exchange();
     return false;
   }
 
@@ -152,15 +153,30 @@ bool Scf::iterate() {
     model_.runtime().context.copy(solution_.density.values(), fresh_input_.emplace(model_.new_density()).values());
     return false;
   }
-  return within(changes_, settings_.tolerances) && states_converged() && !change_spin_state();
+  return !realigned && !was_settling && within(changes_, settings_.tolerances) && states_converged() &&
+         !change_spin_state();
 }
 
-void Scf::renew_exchange() {
-  model_.read_states(solution_.states, occupations_.values, output_);
-  if (!solution_.density.exchange) return;
-  // The states' residuals then show whether the exchange has converged too.
-  interaction_.potential.exchange = output_.exchange;
-  model_.set_potential(interaction_.potential);
+bool Scf::splits_a_shell() const {
+  const System& system = model_.system();
+  if (iterations_ > 1 || guess_ == Guess::nearby || system.is_periodic() || system.electrons.is_smeared()) return false;
+  const auto is_shared = [&](double f) { return f > 0 && f < system.electrons.capacity(); };
+  return (filling_.is_aufbau() && std::ranges::any_of(occupations_.values, is_shared)) ||
+         fills_a_level_unequally(system.blocks(), levels_with_guard(), occupations_.values, rough_degeneracy);
+}
+
+void Scf::align_open_shell() {
+  model_.set_potential(interaction_.potential,
+                       {aligning_potential(model_.runtime().context, model_.mesh(), model_.system())});
+  const double highest = std::ranges::max(eigenvalues());
+  for (int pass = 0; pass < passes_for_directions; ++pass)
+    eigensolver_.improve(state_count(), highest, reduction_in_fixed_potential);
+  fill_states();
+  sum_density(occupations_.values, output_);
+}
+
+std::vector<double> Scf::levels_with_guard() const {
+  return eigensolver_.eigenvalues(std::min<long>(filling_.states() + 1, solution_.states.size()));
 }
 
 void Scf::use_density() {
@@ -179,24 +195,6 @@ void Scf::mix() {
     solution_.density.exchange = output_.exchange;
   } else {
     mix_exchange();
-  }
-}
-
-void Scf::mix_exchange() {
-  using Part = CompressedExchange::Part;
-  ExchangePointer& input = solution_.density.exchange;
-  const std::vector<double>& weights = mixer_.weights();
-  while (trial_exchanges_.size() >= weights.size()) trial_exchanges_.pop_front();
-  const std::array step{Part{1 - mixer_.step(), input.get()}, Part{mixer_.step(), output_.exchange.get()}};
-  trial_exchanges_.push_back(CompressedExchange::sum(step, solution_.states));
-  std::vector<Part> parts(weights.size());
-  for (std::size_t n = 0; n < weights.size(); ++n) parts[n] = {weights[n], trial_exchanges_[n].get()};
-  try {
-    input = CompressedExchange::sum(parts, solution_.states);
-  } catch (const NumericalError&) {
-    // The weights of a stalled SCF can be so large that the sum is no exchange at all.
-    input = trial_exchanges_.back();
-    mixer_.reset(filling_.damping());
   }
 }
 
@@ -303,56 +301,6 @@ Energy Scf::energy_of(const Occupations& occupations, const Density& density,
   return energy;
 }
 
-void Scf::count_exchange(Energy& energy) const {
-  if (const ExchangePointer& input = solution_.density.exchange)
-    energy.double_counting.add("exact_exchange", input->expectation(solution_.states, weights_) - 2 * input->energy());
-}
-
-std::optional<Scf::SpinState> Scf::neighbouring_spin_state() const {
-  const System& system = model_.system();
-  const Electrons& electrons = system.electrons;
-  if (electrons.spins == 1 || !electrons.fixed.empty() || !system.interacting || system.kpoints.size() > 1) return {};
-  // A moment further than this from a whole number of turned electrons moves freely, and so is not trapped.
-  constexpr double whole = 0.01;
-  const double moment = spin_moment(system, occupations_.values), up = (electrons.count + moment) / 2;
-  if (std::abs(up - std::round(up)) > whole) return {};
-
-  std::optional<SpinState> lowest;
-  for (const double turned : {-1.0, 1.0}) {
-    const double other = 2 * (std::round(up) + turned) - electrons.count;
-    const bool has_room = std::abs(other) <= std::min(electrons.count, 2 * filling_.states() - electrons.count);
-    const bool is_mirror_image = std::abs(other + moment) < 2 * whole;
-    if (!has_room || is_mirror_image) continue;
-    const Occupations occupations = filling_.fill(eigensolver_.eigenvalues(filling_.states()), other);
-    SpinState state{other, 0, model_.new_density()};
-    sum_density(occupations.values, state.density);
-    state.free_energy = model_.runtime().ranks.world.broadcast_value(
-        energy_of(occupations, state.density, model_.interaction(state.density)).total() + occupations.minus_ts);
-    if (!lowest || state.free_energy < lowest->free_energy) lowest = std::move(state);
-  }
-  return lowest;
-}
-
-bool Scf::change_spin_state() {
-  if (guess_ == Guess::nearby || model_.reads_states()) return false;
-  std::optional<SpinState> other = neighbouring_spin_state();
-  if (!other) return false;
-  const double energy = model_.runtime().ranks.world.broadcast_value(free_energy());
-  const double moment = spin_moment(model_.system(), occupations_.values), above = other->free_energy - energy;
-  const bool came_back = left_behind_ && energy > *left_behind_ - spin_state_margin;
-  Log& log = model_.runtime().log;
-  if (above > -spin_state_margin || came_back || !settings_.may_change_moment) {
-    remark_on_spin_state(log, model_.system(), moment, other->moment, above);
-    return false;
-  }
-  log.notice(fmt::format("the SCF found a state with a moment of {:.0f}, and goes on to a lower one with {:.0f}.",
-                         moment, other->moment));
-  left_behind_ = energy;
-  filling_.release_moment();
-  fresh_input_ = std::move(other->density);
-  return true;
-}
-
 void Scf::finish(bool converged) {
   // The host's arrays for the forces and the output should not come on top of the eigensolver's work space.
   if (guess_ == Guess::rough && !model_.runtime().context.is_gpu()) model_.runtime().context.trim();
@@ -378,11 +326,9 @@ void Scf::finish(bool converged) {
         fmt::format("the highest shell is open, so levels within {:.3f} Ha of each other share their electrons. To "
                     "fill single orbitals, give Occupations.",
                     filling_.shell_width()));
+  remark_on_levels(log, model_.system(), levels_with_guard(), counted_occupations_);
   if (guess_ == Guess::nearby) return;
-  const long with_guard = std::min<long>(filling_.states() + 1, solution_.states.size());
-  remark_on_levels(log, model_.system(), eigensolver_.eigenvalues(with_guard), counted_occupations_);
-  if (!settings_.may_add_states)
-    remark_on_state_count(log, model_.system(), eigensolver_.eigenvalues(with_guard), counted_occupations_);
+  if (!settings_.may_add_states) remark_on_state_count(log, model_.system(), levels_with_guard(), counted_occupations_);
   if (converged) {
     remark_on_forces(log, model_.system(), forces_);
   } else {

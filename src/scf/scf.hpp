@@ -47,7 +47,7 @@ void move_with_density(KohnSham& model, std::span<const Vec3> positions, Density
 class Scf {
  public:
   /// What the solution holds at the start. `nearby` is a state close to the one that this SCF found last, as after a
-  /// small move of the atoms. The SCF then keeps to its spin state, and spares its first passes and its remarks.
+  /// small move of the atoms. The SCF then keeps to its spin state, and spares its first passes and most remarks.
   enum class Guess : std::uint8_t { rough, nearby };
 
   /// The model and the solution must outlive it.
@@ -90,6 +90,18 @@ class Scf {
   bool iterate();
   void finish(bool converged);
 
+  /// Whether the first iteration has left a molecule's shell open.
+  bool splits_a_shell() const;
+  /// Turns that level's orbitals along the axes, and renews the output.
+  void align_open_shell();
+  /// Replaces the local stand-in by exact exchange, once the states are good enough for it.
+  void consider_exact_exchange();
+  /// Opens a wide window in a crystal that has no gap, and renews the output.
+  void share_if_gapless();
+  /// Fills the states with a narrower one.
+  void settle_bands();
+  /// Of the states that may be filled, and of the next.
+  std::vector<double> levels_with_guard() const;
   /// Gives the output the exact exchange of the present states.
   void renew_exchange();
   /// Makes the Hamiltonian that of the solution's density.
@@ -109,8 +121,11 @@ class Scf {
   Energy energy_of(const Occupations& occupations, const Density& density, const Interaction& its_interaction) const;
   /// Makes the double counting of exact exchange what the present states have of the input's.
   void count_exchange(Energy& energy) const;
-  /// The lower of the states in which one electron has turned its spin over, if the moment is free and a whole number.
-  std::optional<SpinState> neighbouring_spin_state() const;
+  /// Up less down, or for spinors the size of the moment.
+  double moment_of(const Density& density) const;
+  /// The occupations in which one electron has turned its spin over, if the present moment is trapped.
+  std::vector<Occupations> with_turned_electron(double moment) const;
+  SpinState spin_state_of(const Occupations& occupations) const;
   /// Returns whether it has found a lower one, and taken its density.
   bool change_spin_state();
 
@@ -125,7 +140,8 @@ class Scf {
   Density output_;
   Interaction interaction_;
   Guess guess_ = Guess::rough;
-  long iterations_ = 0;
+  long iterations_ = 0, spin_changed_at_ = 0;
+  bool bands_are_settling_ = false;
   /// If there is one, the next iteration takes this density unmixed, and forgets the iterations before it.
   std::optional<Density> fresh_input_;
   /// The free energy of the last spin state that was left for another.

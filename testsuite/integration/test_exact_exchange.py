@@ -65,6 +65,21 @@ class Molecules(Gradients):
         run = folder.run(CalculationMode="unocc", ExtraStates=1, EigensolverTolerance=1e-3)
         self.assert_close(run["eigenvalues"], DIMER_LEVELS, 1.5e-3, "the levels")
 
+    def test_a_polarised_closed_shell_leaves_the_triplet_that_it_starts_from(self):
+        text = SODIUM + PBE0 + "ConvRelDens = 1e-4\n"
+        run = self.folder(text + POLARISED).run()
+        self.assert_close(run["magnetic_moment"], 0, 1e-9, "the moment")
+        self.assert_close(run["energy.total"], self.folder(text).run()["energy.total"], 1e-6, "the energies")
+
+    def test_an_open_shell_is_filled_with_whole_electrons(self):
+        atom = HARTREE_FOCK + 'Spacing = 0.45\nRadius = 7\nConvRelDens = 1e-5\n%Coordinates\n "Al" | 0 | 0 | 0\n%\n'
+        run = self.folder(atom + POLARISED).run(MaximumIter=40)
+        given = self.folder(atom + POLARISED + "%Occupations\n 1 | 1\n 1 | 0\n%\n").run(MaximumIter=40)
+        self.assert_close(run["energy.total"], given["energy.total"], 1e-7, "the energies")
+        # Clementi and Roetti's 3p level is at -0.210 Ha, which the box raises. A shared electron's is near zero.
+        self.assert_close(run["eigenvalues"][0][1], -0.21, 0.015, "the highest levels")
+        self.assertIn("a state is partly filled", self.folder(atom).run(ConvRelDens=1e-2).log)
+
     def test_what_is_refused(self):
         for text, cause in ((SODIUM + HARTREE_FOCK + "XCFunctional = lda_x\n", "lda_x holds exchange"),
                             (SODIUM + PBE0 + "SICCorrection = sic_adsic\n", "sic_adsic"),
@@ -95,6 +110,14 @@ class Crystals(Case):
         self.assert_close(reduced["energy.total"], whole["energy.total"], 1e-7, "the energies")
         folder.write("inp", diamond(12, "1 | 1 | 1", PBE0 + "CalculationMode = unocc\nExtraStates = 1\n"))
         self.assert_close(folder.run()["eigenvalues"][0][:4], whole["eigenvalues"][0], 1e-5, "the levels")
+
+    def test_the_bands_that_a_local_potential_inverts_are_put_in_order(self):
+        text = diamond(12, "2 | 2 | 2\n 0 | 0 | 0", PBE0 + "KPointsUseSymmetries = yes\nExtraStates = 1\n")
+        arsenide = text.replace("10.26", "11.45").replace('"Si"', '"In"', 1).replace('"Si"', '"As"')
+        run = self.folder(arsenide).run(ConvRelDens=1e-4)
+        self.assertIn("there is no gap before exact exchange", run.log)
+        at_gamma = run["eigenvalues"][0]
+        self.assert_close(at_gamma[1:4], [at_gamma[2]] * 3, 1e-4, "the threefold top of the valence band")
 
 
 class Propagations(Case):

@@ -70,6 +70,10 @@ class Moments(Remarks):
             self.assert_close([run["energy.total"], run["magnetic_moment"]], [singlet["energy.total"], 0], 1e-8)
             self.assertEqual(len(run["occupations"][0]), 1 + extra)
 
+    def test_libxcs_correlation_lets_electrons_into_an_empty_spin(self):
+        run = self.folder(dimer("H", 1.4, 0.5, 5) + POLARISED).run(XCFunctional="gga_x_pw91 + gga_c_pw91")
+        self.assert_close(run["magnetic_moment"], 0, 1e-9)
+
     def test_a_chosen_guess_is_kept_with_a_warning(self):
         run = self.folder(HYDROGEN).run(GuessMagnetDensity="ferromagnetic")
         self.assert_close(run["magnetic_moment"], 2, 1e-9)
@@ -116,8 +120,20 @@ class OpenShells(Remarks):
         run = self.folder(molecule(0.36, 4, ("Ni", 0, 0, 0)) + POLARISED).run()
         self.assert_close(run["magnetic_moment"], 2, 1e-9)
 
+    def test_platinum_keeps_the_moment_that_its_first_levels_lack(self):
+        run = self.folder(molecule(0.45, 5, ("Pt", 0, 0, 0)) + POLARISED).run(ConvRelDens=1e-4)
+        self.assert_close(run["magnetic_moment"], 2, 1e-9)
+
     def test_a_molecule_shares_its_shell_once_the_scf_has_stalled(self):
         self.assert_close(self.folder(OXYGEN).run()["occupations"], [2] * 5 + [1, 1], 1e-3)
+
+
+class Tails(Case):
+    def test_beckes_exchange_converges_in_a_large_box(self):
+        """The first density ends within this box, and Becke's potential is infinite where a density crosses zero."""
+        becke = "XCFunctional = gga_x_b88\nMaximumIter = 25\n"
+        energies = [self.folder(dimer("H", 1.4, 0.5, radius) + becke).run()["energy.total"] for radius in (7, 10)]
+        self.assert_close(*energies, 3e-4, "the energies")
 
 
 class Metals(Remarks):

@@ -73,6 +73,11 @@ class Magnetism(Case):
         self.assert_close([2 * real, -2 * imaginary, up - down], m, 1e-12, "the density's components")
         self.assertTrue((folder.path / "static/wf-st00002-sp2.x=0,y=0").exists())
 
+    def test_a_closed_shell_leaves_the_triplet_that_it_starts_from(self):
+        dimer = sodium([[0, 0, -2.9], [0, 0, 2.9]]) + "ConvRelDens = 1e-6\n"
+        self.assert_close(self.folder(dimer + SPINORS).run()["energy.total"], self.folder(dimer).run()["energy.total"],
+                          1e-8, "the energies")
+
     def test_turning_the_spins_of_a_ring_changes_nothing(self):
         flat = self.folder(sodium(RING) + SPINORS + moments(FAN)).run()
         turned = self.folder(sodium(RING) + SPINORS + moments([[0.6 * x, y, 0.8 * x] for x, y, _ in FAN])).run()
