@@ -37,6 +37,8 @@ Current current(KohnSham& model, const States& states, accel::View<const double>
   return current;
 }
 
+double ions_field_energy(const System& system) { return -dot(system.static_field, ion_dipole(system)); }
+
 Vec3 ion_dipole(const System& system) {
   Vec3 sum;
   for (const Atom& atom : system.structure.atoms) sum += system.species[atom.species].valence() * atom.position;

@@ -22,6 +22,9 @@ struct Current {
 Current current(KohnSham& model, const States& states, accel::View<const double> weights);
 
 Vec3 ion_dipole(const System& system);
+/// The ions' energy in the static electric field. As in Octopus it is not in the total energy, though the forces have
+/// its slope.
+double ions_field_energy(const System& system);
 /// Of ions and electrons together.
 Vec3 dipole(const KohnSham& model, const Density& density);
 

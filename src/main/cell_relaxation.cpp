@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "hamiltonian/observables.hpp"
 #include "main/ground_state.hpp"
 #include "main/relaxation.hpp"
 #include "main/reports.hpp"
@@ -148,7 +149,7 @@ class CellRelaxation {
       job().input.fail("GOType", "the cell cannot be relaxed, since a term of this Hamiltonian has no stress");
     std::vector<Vec3> forces = ground_state().forces();
     world.broadcast(forces);
-    return {world.broadcast_value(relaxed_energy(job().system(), ground_state().free_energy())), std::move(forces),
+    return {world.broadcast_value(ground_state().free_energy() + ions_field_energy(job().system())), std::move(forces),
             world.broadcast_value(*stress)};
   }
 

@@ -133,7 +133,7 @@ class Propagation {
 
   EnergyBalance balance() const {
     const double heat = propagator_.ions().heat();
-    return {energy_.total + heat - dot(job_.system().static_field, ion_dipole(job_.system())), heat};
+    return {energy_.total + heat + ions_field_energy(job_.system()), heat};
   }
 
   void add_rows() {

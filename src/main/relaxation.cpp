@@ -2,16 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "hamiltonian/observables.hpp"
 #include "main/ground_state.hpp"
 #include "main/reports.hpp"
 
 namespace cuttle {
-
-double relaxed_energy(const System& system, double free_energy) {
-  for (const Atom& atom : system.structure.atoms)
-    free_energy -= system.species[atom.species].valence() * dot(system.static_field, atom.position);
-  return free_energy;
-}
 
 Outcome run_relaxation(Job& job) {
   const std::vector<Vec3> initial = job.system().structure.positions();
@@ -44,7 +39,7 @@ Outcome run_relaxation(Job& job) {
       std::vector<Vec3> forces = ground_state.forces();
       job.world().broadcast(forces);
       progress = optimizer.advance(
-          job.world().broadcast_value(relaxed_energy(job.system(), ground_state.free_energy())), forces);
+          job.world().broadcast_value(ground_state.free_energy() + ions_field_energy(job.system())), forces);
       job.log().info(fmt::format("Geometry {:4}  energy {:>20}  largest force {:.2e} H/b", optimizer.iterations(),
                                  energy_text(job, ground_state.free_energy()), optimizer.max_force()));
       if (job.world().is_root())

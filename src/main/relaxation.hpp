@@ -7,9 +7,6 @@
 
 namespace cuttle {
 
-/// The energy whose gradient the forces are: Octopus's total leaves out the ions' share in a static field.
-double relaxed_energy(const System& system, double free_energy);
-
 /// Each cell needs a model of its own, so this takes over the job's, which is no longer valid afterwards. `given` is
 /// the input without the choices of Accuracy.
 Outcome run_cell_relaxation(const Job& job, const Input& given, Workplace& workplace, std::unique_ptr<Model> model);

@@ -71,12 +71,12 @@ long Calculation::solve() {
 
 double Calculation::energy() {
   solve();
-  return state_->scf->energy().total();
+  return state_->scf->energy().total() + ions_field_energy(state_->system());
 }
 
 double Calculation::free_energy() {
   solve();
-  return state_->scf->free_energy();
+  return state_->scf->free_energy() + ions_field_energy(state_->system());
 }
 
 std::vector<Vector> Calculation::forces() {

@@ -80,7 +80,7 @@ std::vector<Vec3> BornOppenheimer::forces() const {
 double BornOppenheimer::conserved_energy() const {
   // The total leaves out the ions' share in a static field.
   const System& system = model_.system();
-  return scf_.free_energy() - dot(system.static_field, ion_dipole(system)) + ions_.kinetic_energy() + ions_.heat();
+  return scf_.free_energy() + ions_field_energy(system) + ions_.kinetic_energy() + ions_.heat();
 }
 
 void BornOppenheimer::finish() const {

@@ -62,6 +62,7 @@ class Calculation {
   long solve();
 
   // Each of these solves first.
+  /// Unlike the program's, it has the ions' energy in a static electric field.
   double energy();
   /// With smearing, the energy whose slope the forces are.
   double free_energy();
