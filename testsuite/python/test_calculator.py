@@ -1,6 +1,7 @@
 """cuttle.ase.Cuttle, against the program, finite differences and ASE's own k-points."""
 
 import copy
+import json
 import os
 import subprocess
 import sys
@@ -89,6 +90,18 @@ class Molecules(unittest.TestCase):
         dimer.cell = np.array([14, 14, 18]) * Bohr
         dimer.translate(8 * 0.9 * Bohr)
         self.assertAlmostEqual(attach(dimer, BoxShape="parallelepiped").get_potential_energy(), expected, 7)
+        dimer.center(vacuum=5)
+        fresh = attach(dimer.copy(), BoxShape="parallelepiped")
+        self.assertAlmostEqual(dimer.get_potential_energy(), fresh.get_potential_energy(), 7)
+
+    def test_in_a_field_the_energy_of_a_neutral_molecule_does_not_depend_on_its_place(self):
+        energies = [attach(Atoms("Na2", [(0, 0, z - 1.5), (0, 0, z + 1.5)]), Radius=7,
+                           StaticElectricField=[0, 0, 0.003]).get_potential_energy() for z in (0, 4 * 0.9 * Bohr)]
+        self.assertAlmostEqual(*energies, 6)
+
+    def test_a_path_among_the_variables_can_be_stored(self):
+        calculator = cuttle.ase.Cuttle(Species=[["Na", "species_pseudo", "file", Path("Na.upf")]])
+        self.assertIn('"Na.upf"', json.dumps(calculator.todict()))
 
     def test_no_result_is_stale(self):
         dimer = attach(Atoms("Na2", [(0, 0, -1.5), (0, 0, 1.5)]), Radius=7)

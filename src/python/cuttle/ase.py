@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import Any, NamedTuple, Sequence, TextIO
 
 import numpy as np
@@ -10,7 +11,7 @@ from ase.calculators.calculator import Calculator, PropertyNotImplementedError, 
 from ase.units import Bohr, Hartree
 
 from ._core import Error, InputError
-from .ase_input import input_variables
+from .ase_input import box_serves, box_variables, input_variables
 from .calculation import Calculation, Communicator
 from .frame import Frame
 from .results import Array, Grid, Levels
@@ -21,12 +22,20 @@ __all__ = ["Cuttle"]
 VOIGT = ([0, 1, 2, 1, 0, 0], [0, 1, 2, 2, 2, 1])
 
 
+def without_paths(value: Any) -> Any:
+    if isinstance(value, (list, tuple)):
+        return [without_paths(item) for item in value]
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
 class Live(NamedTuple):
     """A calculation, and the atoms that it has now."""
 
     calculation: Calculation
     frame: Frame
     atoms: Atoms
+    box: dict[str, Array]
+    """As box_variables gave it for the first atoms."""
 
 
 class Cuttle(Calculator):  # type: ignore[misc]
@@ -61,6 +70,10 @@ class Cuttle(Calculator):  # type: ignore[misc]
             self._live, self.results = None, {}
         return changed
 
+    def todict(self, skip_default: bool = True) -> dict[str, Any]:
+        """For ASE's files, which cannot hold a path."""
+        return {name: without_paths(value) for name, value in super().todict(skip_default).items()}
+
     def __getstate__(self) -> dict[str, Any]:
         """A copy has the variables and the results, but not the states."""
         return {**self.__dict__, "_live": None, "_log": None}
@@ -88,8 +101,10 @@ class Cuttle(Calculator):  # type: ignore[misc]
         cell, positions = np.array(atoms.cell), atoms.get_positions()
         if len(atoms) == 0 or not np.isfinite(np.vstack([cell, positions])).all():
             raise InputError("There are no atoms, or a position or a vector of the cell is not finite.")
-        if self._live and set(changes) <= {"positions", "cell"} and self._live.frame.serves(cell, positions):
-            calculation, frame, _ = self._live
+        box = box_variables(self.parameters, atoms)
+        if (self._live and set(changes) <= {"positions", "cell"} and self._live.frame.serves(cell, positions)
+                and box_serves(self._live.box, box)):
+            calculation, frame, _, box = self._live
             if "cell" in changes and frame.periodic:
                 calculation.move_cell(frame.lattice(cell) / Bohr, frame.to_solver(positions) / Bohr)
             else:
@@ -102,7 +117,7 @@ class Cuttle(Calculator):  # type: ignore[misc]
             calculation = Calculation(atoms.get_chemical_symbols(), frame.to_solver(positions) / Bohr,
                                       frame.lattice(cell) / Bohr, frame.periodic, communicator=self._communicator,
                                       log=self._log, **input_variables(given, kpts, atoms, frame))
-        self._live = Live(calculation, frame, atoms.copy())
+        self._live = Live(calculation, frame, atoms.copy(), box)
 
     def _solver(self) -> tuple[Calculation, Frame]:
         if self._live is None or self.atoms is None or compare_atoms(self._live.atoms, self.atoms):

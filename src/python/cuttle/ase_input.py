@@ -9,7 +9,7 @@ from ase.calculators.calculator import kpts2sizeandoffsets
 from ase.units import Bohr
 
 from ._core import InputError
-from .frame import Frame
+from .frame import MOST_DRIFT, MOST_WIDENING, Frame
 from .variables import is_block
 
 KPOINT_VARIABLES = {"KPointsGrid", "KPoints", "KPointsReduced", "KPointsPath"}
@@ -75,7 +75,14 @@ def box_variables(given: dict[str, Any], atoms: Atoms) -> dict[str, Any]:
     box = {"BoxCenter": (atoms.positions.min(axis=0) + atoms.positions.max(axis=0)) / 2 / Bohr}
     if shape == "parallelepiped" and atoms.cell.orthorhombic and atoms.cell.rank == 3:
         box["Lsize"] = atoms.cell.lengths() / 2 / Bohr
-    return box
+    return {name: value for name, value in box.items() if name not in given}
+
+
+def box_serves(first: dict[str, Any], wanted: dict[str, Any]) -> bool:
+    """Whether the box of the first variables is near enough to that of the others."""
+    most = {"BoxCenter": MOST_DRIFT / 2, "Lsize": MOST_WIDENING / 2}
+    return first.keys() == wanted.keys() and all(abs(wanted[name] - first[name]).max() * Bohr < most[name]
+                                                 for name in first)
 
 
 def turned_variables(given: dict[str, Any], frame: Frame) -> dict[str, Any]:
