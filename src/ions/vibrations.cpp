@@ -37,11 +37,28 @@ std::vector<Vec3> spanning_directions(std::span<const Tensor> rotations) {
   return {candidates[0], candidates[1], candidates[2]};
 }
 
-/// Orthonormal translations and free rotations, in mass-weighted coordinates.
+/// u^T matrix u
+double curvature_along(std::span<const double> matrix, std::span<const double> u) {
+  double sum = 0;
+  for (std::size_t i = 0; i < u.size(); ++i)
+    sum += u[i] * std::inner_product(u.begin(), u.end(), &matrix[i * u.size()], 0.0);
+  return sum;
+}
+
+/// A relaxation leaves a linear molecule slightly bent. Its turn about the axis is then as stiff as the bend itself,
+/// while that of a molecule at a bent minimum costs nothing.
+bool is_a_bend(std::span<const double> matrix, std::span<const double> turn, Vec3 axis) {
+  std::vector<Vec3> bend = unflatten(turn);
+  for (Vec3& move : bend) move = cross(axis, move);
+  return curvature_along(matrix, turn) > std::abs(curvature_along(matrix, flatten(bend))) / 2;
+}
+
+/// Orthonormal translations and free rotations, in mass-weighted coordinates, as the dynamical matrix has them.
 std::vector<std::vector<double>> rigid_motions(const Structure& structure, std::span<const double> masses,
-                                               Vec3 static_field) {
-  // A molecule is linear if its atoms are nearer than this to an axis, in bohr and in the mean.
-  constexpr double linear_within = 0.01;
+                                               Vec3 static_field, std::span<const double> matrix) {
+  // A molecule is linear if its atoms are nearer than the first to an axis, in bohr and in the mean. It may be if they
+  // are nearer than the second.
+  constexpr double linear_within = 0.01, nearly_linear_within = 0.2;
   const double total_mass = std::reduce(masses.begin(), masses.end());
   std::vector<std::vector<double>> motions;
   const auto add = [&](Vec3 translation, Vec3 rotation) {
@@ -55,9 +72,10 @@ std::vector<std::vector<double>> rigid_motions(const Structure& structure, std::
       for (std::size_t i = 0; i < motion.size(); ++i) motion[i] -= overlap * other[i];
     }
     const double length = std::sqrt(std::inner_product(motion.begin(), motion.end(), motion.begin(), 0.0));
-    if (length < linear_within) return;
+    if (length < linear_within) return 0.0;
     for (double& value : motion) value /= length;
     motions.push_back(std::move(motion));
+    return length;
   };
   for (const Vec3 axis : Tensor::unit().rows) add(axis, {});
 
@@ -71,7 +89,10 @@ std::vector<std::vector<double>> rigid_motions(const Structure& structure, std::
     const std::vector<Vec3> r = structure.positions();
     const Vec3 along = std::ranges::max(r, {}, [&](Vec3 other) { return norm(other - r[0]); }) - r[0];
     const Vec3 across = cross(along, std::abs(along.x) < norm(along) / 2 ? Vec3{1, 0, 0} : Vec3{0, 1, 0});
-    for (const Vec3 axis : {across, cross(along, across), along}) add({}, axis / norm(axis));
+    for (const Vec3 axis : {across, cross(along, across)}) add({}, axis / norm(axis));
+    const double off_axis = add({}, along / norm(along));
+    if (off_axis > 0 && off_axis < nearly_linear_within && is_a_bend(matrix, motions.back(), along / norm(along)))
+      motions.pop_back();
   }
   return motions;
 }
@@ -170,7 +191,7 @@ std::vector<NormalMode> normal_modes(const ForceConstants& constants, const Stru
   for (int i = 0; i < size; ++i)
     for (int j = 0; j < size; ++j) bound += std::abs(matrix[i * size + j] /= std::sqrt(masses[i / 3] * masses[j / 3]));
   // The rigid motions are put below all other eigenvalues, so that no soft mode can mix with them.
-  const std::vector<std::vector<double>> rigid = rigid_motions(structure, masses, static_field);
+  const std::vector<std::vector<double>> rigid = rigid_motions(structure, masses, static_field, matrix);
   for (const std::vector<double>& motion : rigid) set_eigenvector(matrix, motion, -2 * bound);
   const std::vector<double> squares = solve_symmetric(matrix, size);
 

@@ -134,6 +134,24 @@ TEST(AtomSymmetries, AreLackingInTheDensityOfOnePiOrbital) {
   EXPECT_FALSE(with_pi_electrons(2, 1));
 }
 
+TEST(NormalModes, OfAChainThatIsLeftSlightlyBentAreThoseOfTheStraightOne) {
+  // Springs along the chain, and one that pulls the middle atom towards the line between the ends.
+  ForceConstants constants{std::vector<double>(81), std::vector<Vec3>(9)};
+  const auto add_spring = [&](int axis, double stiffness, std::array<double, 3> stretch) {
+    for (int n = 0; n < 9; ++n)
+      constants.hessian[(3 * (n / 3) + axis) * 9 + 3 * (n % 3) + axis] += stiffness * stretch[n / 3] * stretch[n % 3];
+  };
+  add_spring(2, 1, {1, -1, 0});
+  add_spring(2, 1, {1, 0, -1});
+  for (const int across : {0, 1}) add_spring(across, 0.1, {1, -0.5, -0.5});
+  const auto squares = [&](double off_axis) {
+    return squared_frequencies(
+        normal_modes(constants, atoms_at({{off_axis, 0, 0}, {0, 0, 2}, {0, 0, -2}}), std::vector(3, 1.0)));
+  };
+  EXPECT_THAT(squares(0.08), Pointwise(DoubleNear(0.01), squares(0)));
+  EXPECT_EQ(spring_modes(atoms_at({{0.2, 0, 0}, {0, 0, 2}, {0, 0, -2}}), {1, 1, 1}, 9).size(), 3);
+}
+
 TEST(NormalModes, OfADimerFollowFromItsReducedMass) {
   const double heavy = 3 * units::amu, light = units::amu, reduced = 0.75 * units::amu;
   const std::vector<NormalMode> modes = spring_modes(askew(atoms_at({{0, 0, 0}, {0, 0, 2}}, {}, 1)), {heavy, light}, 9);
