@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "basic/units.hpp"
+#include "octopus/input_system.hpp"
 #include "octopus/input_td.hpp"
 
 namespace cuttle {
@@ -29,7 +30,7 @@ ThermostatSettings read_thermostat(const Input& input, bool ions_move) {
                                    value, time, takes_zero ? "at zero or above" : "above zero"));
     return value * units::kelvin;
   };
-  temperature(0);
+  if (temperature(0) == temperature(1)) require_plain_kelvins(input, "Thermostat", (*kelvins)(0));
   return {kind, temperature, input.real("ThermostatMass")};
 }
 

@@ -197,10 +197,19 @@ Structure read_structure(const Input& input) {
   return structure;
 }
 
+void require_plain_kelvins(const Input& input, const char* variable, double kelvins) {
+  constexpr double hottest_meant = 10'000;
+  if (kelvins > 0 && kelvins < hottest_meant * units::kelvin)
+    input.fail(variable,
+               fmt::format("the temperature is {:.2g} K. It is given in kelvins, so write {:.6g} without `*kelvin`",
+                           kelvins, kelvins / units::kelvin));
+}
+
 void read_velocities(const Input& input, std::span<const double> masses, Structure& structure) {
   const std::string variable = only_source(input, {"Velocities", "XYZVelocities"});
   if (const double kelvins = input.real("RandomVelocityTemp"); kelvins > 0) {
     if (!variable.empty()) input.fail(variable, "RandomVelocityTemp is set too. Keep only one of them");
+    require_plain_kelvins(input, "RandomVelocityTemp", kelvins);
     draw_velocities(kelvins * units::kelvin, input.integer("RandomVelocitySeed"), masses, structure);
   } else if (!variable.empty()) {
     const AtomTable table = read_matching_table(input, variable, structure);

@@ -48,6 +48,9 @@ bool has_structure(const Input& input);
 /// Reads the cell and the atoms, at rest. Refuses unknown species and two atoms on one spot.
 Structure read_structure(const Input& input);
 
+/// Refuses a temperature so low that it was surely multiplied by the unit `kelvin`, which turns it into an energy.
+void require_plain_kelvins(const Input& input, const char* variable, double kelvins);
+
 /// Sets the velocities from Velocities, a file of them, or RandomVelocityTemp. Takes the mass of each atom.
 void read_velocities(const Input& input, std::span<const double> masses, Structure& structure);
 

@@ -117,6 +117,7 @@ class BornOppenheimer(Dynamics):
         self.assertIn("TDDeltaStrength", folder.run(status=2, TDDeltaStrength=0.01, TDPolarizationDirection=1).log)
         self.assertIn("nothing else moves", folder.run(status=2, MoveIons="no").log)
         self.assertIn("needs a temperature", folder.run(status=2, Thermostat="nose_hoover").log)
+        self.assertIn("write 300 without", folder.run(status=2, RandomVelocityTemp="300*kelvin").log)
         self.assertIn("only a potential", folder.run(status=2, XCFunctional="gga_x_lb").log)
         self.assertIn("nearer to the wall", folder.run(RandomVelocityTemp=30000, TDMaxSteps=40, TDTimeStep=100,
                                                        ConvRelDens=1e-4, RestartWrite="no").log)
