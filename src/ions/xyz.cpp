@@ -4,24 +4,16 @@
 
 #include <algorithm>
 #include <cctype>
+#include <map>
 #include <optional>
 
+#include "basic/communicator.hpp"
 #include "basic/text_file.hpp"
 #include "basic/units.hpp"
 #include "ions/file_lines.hpp"
 
 namespace cuttle {
 namespace {
-
-/// An extended XYZ file may put its columns in another order.
-void check_xyz_columns(std::string_view comment, const FileLines& lines) {
-  const std::string lower = to_lower(comment);
-  const auto start = lower.find("properties=");
-  if (start == std::string::npos || lower.find(":pos:r:3", start) == std::string::npos) return;
-  const std::string before = lower.substr(start, lower.find(":pos:r:3", start) - start);
-  if (std::count(before.begin(), before.end(), ':') != 2)
-    lines.fail("Properties must begin with the species and then the position");
-}
 
 /// The value of `key=value` in a comment line of lower case. It is one word, or a list in quotes or brackets, whose
 /// punctuation is turned into spaces.
@@ -49,7 +41,6 @@ std::optional<std::string> xyz_value(std::string_view comment, std::string_view 
 
 /// A frame with all but its rows.
 AtomList parse_xyz_comment(std::string_view line, const FileLines& lines) {
-  check_xyz_columns(line, lines);
   const std::string comment = to_lower(line);
   AtomList frame;
   if (const auto unit = xyz_value(comment, "units"); unit == "a" || unit == "b")
@@ -72,24 +63,46 @@ AtomList parse_xyz_comment(std::string_view line, const FileLines& lines) {
   return frame;
 }
 
-/// The columns of ASE's move_mask: one for the whole atom, or one for each axis.
-struct MoveMask {
-  long first = 0, count = 0;
-
-  explicit MoveMask(std::string_view comment) {
+/// Where a row has what, by the comment's Properties. A plain file has the species and then the position.
+class XyzColumns {
+ public:
+  XyzColumns(std::string_view comment, const FileLines& lines) {
     std::string properties = xyz_value(to_lower(comment), "properties").value_or("");
     std::ranges::replace(properties, ':', ' ');
     const std::vector<std::string_view> fields = split_words(properties);
-    for (std::size_t n = 0; n + 2 < fields.size() && count == 0; n += 3)
-      (fields[n] == "move_mask" ? count : first) += std::clamp(to_integer(fields[n + 2]).value_or(0), 0L, 1000L);
+    std::map<std::string_view, Range> named;
+    for (long n = 0, first = 0; n + 2 < std::ssize(fields); n += 3) {
+      const long count = std::clamp(to_integer(fields[n + 2]).value_or(0), 0L, 1000L);
+      named[fields[n]] = {first, first + count};
+      first += count;
+    }
+    if (!named.contains("pos")) return;
+    const auto species = named.find(named.contains("species") ? "species" : named.contains("z") ? "z" : "element");
+    if (species == named.end() || named["pos"].size() != 3)
+      lines.fail("Properties must have a column species or Z, and three columns pos");
+    species_ = species->second.begin;
+    position_ = named["pos"].begin;
+    mask_ = named["move_mask"];
   }
 
-  std::array<bool, 3> held(const FileLines::Words& words) const {
-    std::array<bool, 3> axes{};
-    for (long axis = 0; axis < 3 && count > 0 && first + count <= std::ssize(words); ++axis)
-      axes[axis] = words[first + axis % count].find_first_of("fF0") == 0;
-    return axes;
+  AtomRow atom(const FileLines::Words& words, const FileLines& lines) const {
+    if (!fits(words)) lines.fail("expected a species and three numbers");
+    AtomRow row = lines.atom({words[species_], words[position_], words[position_ + 1], words[position_ + 2]});
+    for (long axis = 0; axis < 3 && !mask_.empty() && mask_.end <= std::ssize(words); ++axis)
+      row.held[axis] = words[mask_.begin + axis % mask_.size()].find_first_of("fF0") == 0;
+    return row;
   }
+
+  bool looks_like_atom(const FileLines::Words& words) const {
+    return fits(words) && to_real(words[position_]) && to_real(words[position_ + 1]) && to_real(words[position_ + 2]);
+  }
+
+ private:
+  bool fits(const FileLines::Words& words) const { return std::ssize(words) > std::max(species_, position_ + 2); }
+
+  long species_ = 0, position_ = 1;
+  /// ASE's move_mask has one column for the whole atom, or one for each axis.
+  Range mask_;
 };
 
 }  // namespace
@@ -102,7 +115,7 @@ AtomList parse_xyz(std::string_view text, std::string_view name) {
   if (count > max_atoms) lines.fail(fmt::format("{} atoms are over the limit of {}", count, max_atoms));
   const std::string_view comment = lines.next();
   AtomList frame = parse_xyz_comment(comment, lines);
-  const MoveMask mask(comment);
+  const XyzColumns columns(comment, lines);
 
   const auto starts_frame = [](const auto& words) { return words.size() == 1 && to_integer(words[0]); };
   std::vector<AtomRow>& rows = frame.rows;
@@ -111,10 +124,10 @@ AtomList parse_xyz(std::string_view text, std::string_view name) {
     if (words.empty() || starts_frame(words))
       lines.fail(fmt::format("wrong atom count: the file announces {} atoms, but {} follow its comment line", count,
                              rows.size()));
-    rows.emplace_back(lines.atom(words)).held = mask.held(words);
+    rows.push_back(columns.atom(words, lines));
   }
   const auto after = lines.next_words();
-  if (after.size() >= 4 && to_real(after[1]) && to_real(after[2]) && to_real(after[3]))
+  if (columns.looks_like_atom(after))
     lines.fail(fmt::format("wrong atom count: the file announces {} atoms, but more follow", count));
   frame.has_more_frames = starts_frame(after);
   return frame;

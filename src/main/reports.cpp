@@ -15,6 +15,8 @@ Geometry geometry_of(const Job& job) {
     const Species& species = job.system().species[atom.species];
     geometry.sites.push_back({species.name(), species.atomic_number(), atom.position});
   }
+  for (std::size_t atom = 0; atom < job.task.optimizer.fixed.size(); ++atom)
+    geometry.sites[atom].held = job.task.optimizer.fixed[atom];
   return geometry;
 }
 

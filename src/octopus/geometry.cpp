@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "io/table.hpp"
 #include "io/text.hpp"
 #include "ions/xyz.hpp"
@@ -38,11 +40,15 @@ std::string xyz_text(const Geometry& geometry, std::optional<double> energy, std
   }
   // Extended XYZ has energies in eV.
   if (energy) text.add(" energy={:.10f}", *energy / units::electron_volt);
-  text.add(" Properties=species:S:1:pos:R:3{}\n", forces.empty() ? "" : ":forces:R:3");
+  const bool masked =
+      std::ranges::any_of(geometry.sites, [](const auto& site) { return site.held != decltype(site.held){}; });
+  text.add(" Properties=species:S:1:pos:R:3{}{}\n", forces.empty() ? "" : ":forces:R:3",
+           masked ? ":move_mask:L:3" : "");
   for (std::size_t i = 0; i < geometry.sites.size(); ++i) {
     text.add("{:>6}", geometry.sites[i].label);
     add_triple(text, geometry.sites[i].position / geometry.xyz_unit);
     if (!forces.empty()) add_triple(text, geometry.xyz_unit / units::electron_volt * forces[i]);
+    for (int axis = 0; axis < 3 && masked; ++axis) text.add(" {}", geometry.sites[i].held[axis] ? 'F' : 'T');
     text.add("\n");
   }
   return text.str();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <optional>
 #include <span>
@@ -17,6 +18,7 @@ struct Geometry {
     std::string label;      ///< the species' name
     int atomic_number = 0;  ///< 0 if it is no element
     Vec3 position;
+    std::array<bool, 3> held{};  ///< by a relaxation, along each axis
   };
   std::vector<Site> sites;
   Cell cell;
@@ -24,7 +26,8 @@ struct Geometry {
   double xyz_unit = units::angstrom;
 };
 
-/// An XYZ file. A cell and a total energy go on the comment line, and forces in more columns, as in extended XYZ.
+/// An XYZ file. A cell and a total energy go on the comment line, and forces and held axes in more columns, as in
+/// extended XYZ.
 std::string xyz_text(const Geometry& geometry, std::optional<double> energy = {}, std::span<const Vec3> forces = {});
 /// The cell as a reader of that file gets it, with its edges rounded.
 Cell cell_as_written(const Geometry& geometry);

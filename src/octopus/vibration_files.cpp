@@ -82,7 +82,7 @@ Text molden_text(const VibrationReport& report) {
   text.add("[Molden Format]\n[FREQ]\n");
   for (const NormalMode& mode : modes) text.add("{:14.4f}\n", mode.frequency / inverse_centimetre);
   text.add("[FR-COORD]\n");
-  for (const auto& [label, element, r] : report.geometry.sites)
+  for (const auto& [label, element, r, held] : report.geometry.sites)
     text.add("{:<3}{:16.8f}{:16.8f}{:16.8f}\n", element > 0 ? find_element(element)->symbol : "X", r.x, r.y, r.z);
   text.add("[FR-NORM-COORD]\n");
   for (std::size_t n = 0; n < modes.size(); ++n) {

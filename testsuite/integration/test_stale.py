@@ -143,6 +143,7 @@ class Stationary(Case):
         folder = folder.copy('%GOConstrains\n "Li" | 1 | 1 | 1\n "H" | 0 | 0 | 0\n%\n')
         self.assertRegex(folder.run(status=2).log, "fixed coordinates is empty in .* but 1 xyz in")
         self.assertEqual(folder.run(FromScratch="yes", status=4)["positions"][0], [0, 0, -1.6])
+        self.assertRegex(folder.read("last.xyz"), r":move_mask:L:3\n +Li .* F F F\n +H .* T T T\n")
 
     def test_other_changes_of_a_relaxation(self):
         folder = self.folder(SMALL + "CalculationMode = go\nGOMaxIter = 2\nExtraStates = 1\n")

@@ -94,7 +94,7 @@ TEST(Structure, XyzMistakesGiveTheLine) {
   expect_refused("1\n\nH 0 nan 0\n", "atoms.xyz:3", "finite");
   expect_refused("1\n\nH 0 1e308 0\n", "atoms.xyz:3", "limit");
   expect_refused("1\n\nH 0 0\n", "atoms.xyz:3", "three numbers");
-  expect_refused("1\nProperties=species:S:1:forces:R:3:pos:R:3\nH 0 0 0 1 1 1", "atoms.xyz:2", "Properties");
+  expect_refused("1\nProperties=id:I:1:pos:R:3\n1 0 0 0", "atoms.xyz:2", "Properties");
   expect_refused("3\n\nH 0 0 0\nH 0 0 1\nO 0 0 0\n", "atoms.xyz:5", "same spot as atom 1");
   EXPECT_THAT([] { structure_of("\nXYZCoordinates = 'absent.xyz'"); }, refuses(":2", "absent.xyz"));
 }

@@ -141,6 +141,15 @@ TEST_F(StructureFiles, APoscarHasAScaleAndFlags) {
               testing::ElementsAre(FixedAxes{false, true, false}, FixedAxes{true, true, true}));
 }
 
+TEST_F(StructureFiles, TheColumnsOfAnXyzFileMayComeInAnyOrder) {
+  const Structure plain = read("a.xyz", "2\n\nSi 0 0 0\nC 1 2 3");
+  for (const char* text : {"2\nProperties=id:I:1:pos:R:3:species:S:1\n1 0 0 0 Si\n2 1 2 3 C",
+                           "2\nProperties=Z:I:1:forces:R:3:pos:R:3\n14 7 7 7 0 0 0\n6 7 7 7 1 2 3"}) {
+    EXPECT_EQ(read("a.xyz", text).species, plain.species);
+    EXPECT_EQ(read("a.xyz", text).positions(), plain.positions());
+  }
+}
+
 TEST_F(StructureFiles, TheFileSetsThePeriodicAxesUnlessTheInputDoes) {
   EXPECT_EQ(read("a.xyz", with(xyz, "T T T", "T T F")).cell.periodic_axes, 2);
   EXPECT_EQ(read("a.xyz", with(xyz, "T T T", "F F F")).cell.periodic_axes, 0);
