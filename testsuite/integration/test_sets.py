@@ -104,6 +104,12 @@ class Sets(Case):
         self.pseudos("install", "hgh_lda_sc", "--from", "set.zip")
         self.assertEqual(self.installed(), ["HGH/lda_sc/Na_2.hgh"])
 
+    def test_one_elements_file_joins_the_set(self):
+        for element, number in ("Na", 11), ("K", 19):
+            self.place.write(f"{element}.hgh", HGH.replace("11 1", f"{number} 1"))
+            self.pseudos("install", "hgh_lda_sc", f"{element}.hgh")
+        self.assertEqual(self.installed(), ["HGH/lda_sc/K.hgh", "HGH/lda_sc/Na.hgh"])
+
     def test_what_fails_the_checks_changes_nothing(self):
         self.place.write("good.tgz", archive({"Na.hgh": HGH}))
         self.pseudos("install", "hgh_lda_sc", "good.tgz")

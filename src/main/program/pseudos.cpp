@@ -98,6 +98,16 @@ void check_set(const PseudoSet& set, SetFiles& files, bool skip_bad, Log& log) {
   for (const std::string& fault : faults) log.warning("left out: " + fault);
 }
 
+/// Adds to the file of one element what the folder has besides.
+void keep_other_elements(const fs::path& folder, SetFiles& files) {
+  const int element = element_of_set_file(files.begin()->first).value_or(Element{}).atomic_number;
+  const auto is_other = [&](const fs::path& path) {
+    return element_of_set_file(path).value_or(Element{}).atomic_number != element;
+  };
+  for (BundledFile& file : read_bundle(folder.string(), is_other))
+    files[file.path.filename().string()] = std::move(file.bytes);
+}
+
 /// A folder that is removed, with all that is left in it, at the end of the scope.
 struct Staging {
   fs::path path;
@@ -155,6 +165,13 @@ void install_pseudo_set(const InstallRequest& request, Log& log) {
   SetFiles files = fetch_set(*set, source);
   check_set(*set, files, request.skip_bad, log);
   const fs::path folder = *tree / set->folder;
+  // One element's file joins the set. Anything more is a new edition of it.
+  const long before = count_elements(*set, folder);
+  if (before > 0 && set->gth_name.empty() && files.size() == 1) {
+    keep_other_elements(folder, files);
+  } else if (before > 0) {
+    log.info(fmt::format("Replacing the {} element(s) that were installed", before));
+  }
   replace_folder(folder, files);
   log.info(fmt::format("Installed {} element(s) in {}\nUse them with PseudopotentialSet = {}\nPlease cite: {}",
                        count_elements(*set, folder), folder.string(), set->name, set->citation));
