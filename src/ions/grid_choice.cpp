@@ -82,7 +82,7 @@ GridChoice choose_grid(std::span<const Pseudopotential> ions, const Cell& cell, 
   // The egg-box of a hollow that stays falls as the fourth power of the spacing, so this leaves a third of it.
   constexpr double hollow_refinement = 0.75;
   // Nothing strains a molecule's grid. Its bonds feel only the change in the error as an atom's surroundings change.
-  constexpr double molecules_allowance = 8;
+  constexpr double molecules_allowance = 16;
   // The filter ripples a few steps out, which must stop short of the next atom. No bond is shorter than carbon's
   // radius suggests, however small the atom's inner shells make its own.
   constexpr double least_atom_radius = 1.66;

@@ -26,10 +26,10 @@ struct AccuracyLevel {
 /// docs/accuracy.md has what these were measured to give.
 AccuracyLevel accuracy_level(const std::string& name) {
   if (name == "low")
-    return {{.share = 1e-2, .spacing_per_radius = 0.2, .virial = 1e-3, .outside = 1e-2}, 0.35, 0.2, 1e-5, 2e-3};
+    return {{.share = 1e-2, .spacing_per_radius = 0.2, .virial = 5e-4, .outside = 1e-2}, 0.35, 0.2, 1e-5, 2e-3};
   if (name == "high")
-    return {{.share = 3e-4, .spacing_per_radius = 0.125, .virial = 2.5e-5, .outside = 1e-4}, 0.12, 0.05, 1e-7, 1e-4};
-  return {{.share = 3e-3, .spacing_per_radius = 0.16, .virial = 1.2e-4, .outside = 2e-3}, 0.2, 0.1, 1e-6, 4e-4};
+    return {{.share = 3e-4, .spacing_per_radius = 0.125, .virial = 1.25e-5, .outside = 1e-4}, 0.12, 0.05, 1e-7, 1e-4};
+  return {{.share = 3e-3, .spacing_per_radius = 0.16, .virial = 6e-5, .outside = 2e-3}, 0.2, 0.1, 1e-6, 4e-4};
 }
 
 /// The input text of the choices.
@@ -79,9 +79,7 @@ bool choose_box(AccuracyChoices& choices, const Structure& structure, double roo
 
   if (shape == "parallelepiped") {
     // A lattice gives the size along the open axes too, unless it has only the periodic ones.
-    const auto parameters = input.block("LatticeParameters");
-    const bool sized =
-        cell.is_periodic() && (!parameters || parameters->columns(0) == 3 || input.is_set("LatticeVectors"));
+    const bool sized = cell.is_periodic() && cell.edges[2] != Cell{}.edges[2];
     if (sized || input.is_set("Lsize")) return false;
     std::array<double, 3> half{};
     for (int axis = 0; axis < 3; ++axis) half[axis] = cell.is_open(axis) ? along(axis) : norm(cell.edges[axis]) / 2;
@@ -119,10 +117,13 @@ void choose_mesh(AccuracyChoices& choices, const Structure& structure, const Gri
 }
 
 void choose_kpoints(AccuracyChoices& choices, const Cell& cell, double distance) {
-  if (choices.has_any({"KPointsGrid", "KPoints", "KPointsReduced"})) return;
+  if (choices.has_any({"KPoints", "KPointsReduced"})) return;
+  const std::optional<Block> given = choices.given().block("KPointsGrid");
   std::array<double, 3> counts{1, 1, 1};
   for (int axis = 0; axis < cell.periodic_axes; ++axis)
-    counts[axis] = std::ceil(2 * pi * norm(dual(cell.edges)[axis]) * units::angstrom / distance);
+    counts[axis] = given && given->rows() > 0 && axis < given->columns(0)
+                       ? given->real(0, axis)
+                       : std::ceil(2 * pi * norm(dual(cell.edges)[axis]) * units::angstrom / distance);
   choices.offer_row("KPointsGrid", counts);
   if (counts != std::array<double, 3>{1, 1, 1}) choices.offer("KPointsUseSymmetries", "yes");
 }

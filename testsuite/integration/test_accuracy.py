@@ -44,7 +44,13 @@ class Choices(Case):
         self.assertEqual(choices["KPointsGrid"], "14 | 14 | 14")
         self.assertIn("ExtraStates", choices)
         choices = self.check(SILICON + "ExtraStates = 0\n%KPointsGrid\n 2 | 2 | 2\n%\n")
-        self.assertFalse({"KPointsGrid", "KPointsUseSymmetries", "SmearingFunction"} & set(choices))
+        self.assertFalse({"KPointsGrid", "SmearingFunction"} & set(choices))
+        self.assertEqual(choices["KPointsUseSymmetries"], "yes")
+
+    def test_a_sheet_whose_file_gives_no_height_gets_one(self):
+        folder = self.folder('StructureFile = "sheet.xyz"\n')
+        folder.write("sheet.xyz", '1\nLattice="3 0 0 0 3 0 0 0 0" pbc="T T F"\nAl 0 0 0\n')
+        self.assertGreater(float(chosen(folder.run("check"))["Lsize"].split("|")[2]), 7)
 
     def test_every_shape_of_box_gets_a_size(self):
         for shape, size in ("sphere", "Radius"), ("cylinder", "Xlength"), ("parallelepiped", "Lsize"):
