@@ -58,7 +58,10 @@ void GroundState::start_from(const Checkpoint& checkpoint) {
   move_ions(positions);
   if (!solution_.states.is_complex() && checkpoint.shape().is_complex) return;
   read_restart_states(job_, checkpoint, solution_.states);
-  if (job_.model.reads_states())
+  // An LDA or a GGA may have inverted bands or a shared shell, which the SCF must settle before the exchange begins.
+  const bool had_more_than_a_density =
+      checkpoint.has_array("zone") || checkpoint.array("density").size() > solution_.density.n.size();
+  if (job_.model.reads_states() && had_more_than_a_density)
     job_.model.read_states(solution_.states, checkpoint.array("occupations"), solution_.density);
 }
 

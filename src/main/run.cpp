@@ -67,7 +67,7 @@ Problem describe_problem(const Input& given, Profiler& profiler, Log& log) {
   return {std::move(input), std::move(system), std::move(task), std::move(mesh)};
 }
 
-Outcome calculate(const Input& given, Problem problem, Workplace& workplace, StopRequest& stop, OutputFolder& folder,
+Outcome calculate(const Input& given, Problem&& problem, Workplace& workplace, StopRequest& stop, OutputFolder& folder,
                   Results& results) {
   auto& [input, system, task, mesh] = problem;
   std::unique_ptr<Model> model;

@@ -114,10 +114,13 @@ class Crystals(Case):
     def test_the_bands_that_a_local_potential_inverts_are_put_in_order(self):
         text = diamond(12, "2 | 2 | 2\n 0 | 0 | 0", PBE0 + "KPointsUseSymmetries = yes\nExtraStates = 1\n")
         arsenide = text.replace("10.26", "11.45").replace('"Si"', '"In"', 1).replace('"Si"', '"As"')
-        run = self.folder(arsenide).run(ConvRelDens=1e-4)
-        self.assertIn("there is no gap before exact exchange", run.log)
-        at_gamma = run["eigenvalues"][0]
-        self.assert_close(at_gamma[1:4], [at_gamma[2]] * 3, 1e-4, "the threefold top of the valence band")
+        after_lda = self.folder(arsenide)
+        after_lda.run(XCFunctional="lda_x + lda_c_pz", ConvRelDens=1e-3)
+        for folder in self.folder(arsenide), after_lda:
+            run = folder.run(ConvRelDens=1e-4)
+            self.assertIn("there is no gap before exact exchange", run.log)
+            at_gamma = run["eigenvalues"][0]
+            self.assert_close(at_gamma[1:4], [at_gamma[2]] * 3, 1e-4, "the threefold top of the valence band")
 
 
 class Propagations(Case):
