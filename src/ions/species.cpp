@@ -132,6 +132,8 @@ Species::Species(std::string name, double mass, const Pseudopotential& pseudopot
       source_(std::make_shared<const Pseudopotential>(pseudopotential)),
       functional_(pseudopotential.functional) {
   check_magnitudes(pseudopotential);
+  filter_ = sampling.filter;
+  filter_spacing_ = sampling.spacing;
   atomic_density_ = starting_density(pseudopotential);
   if (sampling.filter != PotentialFilter::soft) {
     sample(pseudopotential, sampling);
@@ -211,6 +213,21 @@ ModelIon jellium_slab(double thickness, double spacing) {
     return std::max(0.0, std::min(r.z + spacing / 2, thickness / 2) - std::max(r.z - spacing / 2, -thickness / 2));
   };
   return {.charge_density = overlap, .parameters = fmt::format("thickness={:.9g}", thickness)};
+}
+
+RadialFunction Species::core_tau() const {
+  if (core_density_.empty()) return {};
+  // Where the core is less than this part of the valence, it hardly counts. That hides the filter's ripples round zero.
+  constexpr double valence_share = 0.3, least_density = 1e-4, negligible_tau = 1e-3;
+  const auto tau = [&](double r) {
+    const double n = core_density_.value(r), slope = core_density_.derivative(r), filled = std::max(n, 0.0);
+    const double least = valence_share * atomic_density_.value(r) + least_density;
+    return slope * slope / (8 * std::hypot(n, least)) + 0.3 * filled * std::cbrt(std::pow(3 * pi * pi * filled, 2));
+  };
+  const RadialFunction raw = RadialFunction::sample(tau, core_density_.radius());
+  // A square has shorter waves than the grid holds.
+  return filter_core_density(raw, last_radius_above(raw, 0, negligible_tau),
+                             filter_ == PotentialFilter::soft ? PotentialFilter::ts : filter_, filter_spacing_);
 }
 
 }  // namespace cuttle

@@ -85,6 +85,8 @@ class Species {
   /// The density to add in exchange and correlation; empty() if there is no core correction. A filter can leave it
   /// slightly negative in its tail.
   const RadialFunction& core_density() const { return core_density_; }
+  /// A model of its kinetic energy density, since files give none: von Weizsaecker's plus that of the uniform gas.
+  RadialFunction core_tau() const;
   /// The valence density of the free atom, to start the SCF from. It integrates to valence().
   const RadialFunction& atomic_density() const { return atomic_density_; }
   /// See free_atom_orbitals. Few runs need them, so each call finds them anew. A user-defined species has none.
@@ -115,6 +117,9 @@ class Species {
   std::vector<double> spin_orbit_;
   double projector_radius_ = 0;
   RadialFunction core_density_;
+  /// What the core density was filtered with.
+  PotentialFilter filter_ = PotentialFilter::none;
+  double filter_spacing_ = 0;
   RadialFunction atomic_density_;
   std::shared_ptr<const Pseudopotential> source_;
   double energy_offset_ = 0;

@@ -28,18 +28,6 @@ const accel::Source flow_source{
 /// Where the density is less, in 1/bohr^3, the electrons have no velocity to speak of.
 constexpr double least_flowing_density = 1e-12;
 
-/// Files give none, so a core has von Weizsaecker's kinetic energy density plus that of the uniform gas.
-RadialFunction core_tau(const RadialFunction& core) {
-  if (core.empty()) return {};
-  // A filtered core has ripples round zero that are smaller than this.
-  constexpr double ripple = 1e-4;
-  const auto tau = [&](double r) {
-    const double n = std::max(core.value(r), 0.0), slope = core.derivative(r);
-    return slope * slope * n / (8 * (n * n + ripple * ripple)) + 0.3 * n * std::cbrt(std::pow(3 * pi * pi * n, 2));
-  };
-  return RadialFunction::sample(tau, core.radius());
-}
-
 std::vector<Vec3> kpoints_of_blocks(const System& system) {
   std::vector<Vec3> k;
   for (const KPoint& point : system.kpoints.points) k.insert(k.end(), system.electrons.spins, point.cartesian);
@@ -55,7 +43,7 @@ class MetaGgaTerm : public Term {
         xc_(host.context(), host.mesh, spins_, functional, host.runtime.exchange, host.runtime.ranks.world,
             &host.runtime.log),
         kinetic_(host.runtime, host.mesh, kpoints_of_blocks(host.system), spins_) {
-    for (const Species& species : host.system.species) core_taus_.push_back(core_tau(species.core_density()));
+    for (const Species& species : host.system.species) core_taus_.push_back(species.core_tau());
   }
 
   void place_ions() override {

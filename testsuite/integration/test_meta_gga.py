@@ -142,6 +142,11 @@ class SlowMetaGga(Strains):
             run = self.folder(f"{R2SCAN}{spin}{self.pseudodojo()}%Coordinates\n{rows}%\n").run(Radius=radius)
             self.assertLessEqual(run["scf.iterations"], 18)
 
+    def test_a_narrow_core_does_not_feel_the_grid(self):
+        atom = f'{R2SCAN}{self.pseudodojo()}BoxShape = sphere\nRadius = 5.5\n%Coordinates\n "O" | 0.03 | 0.05 | 0.07\n%\n'
+        run = self.folder(atom + "%Occupations\n 2 | 4/3 | 4/3 | 4/3\n%\nExtraStates = 1\n").run(ConvRelDens=1e-5)
+        self.assert_close(run["forces"], [[0, 0, 0]], 1e-3, "the forces")
+
     def test_the_forces_in_a_crystal_with_a_core_correction(self):
         for functional in R2SCAN, TPSS:
             self.compare(f"{FCC}{K_POINTS}{functional}a = 10.26\nSpacing = 0.53\n{self.pseudodojo()}", SILICON, [0])
