@@ -143,7 +143,8 @@ class SlowMetaGga(Strains):
             self.assertLessEqual(run["scf.iterations"], 18)
 
     def test_a_narrow_core_does_not_feel_the_grid(self):
-        atom = f'{R2SCAN}{self.pseudodojo()}BoxShape = sphere\nRadius = 5.5\n%Coordinates\n "O" | 0.03 | 0.05 | 0.07\n%\n'
+        atom = (f"{R2SCAN}{self.pseudodojo()}BoxShape = sphere\nRadius = 5.5\n"
+                '%Coordinates\n "O" | 0.03 | 0.05 | 0.07\n%\n')
         run = self.folder(atom + "%Occupations\n 2 | 4/3 | 4/3 | 4/3\n%\nExtraStates = 1\n").run(ConvRelDens=1e-5)
         self.assert_close(run["forces"], [[0, 0, 0]], 1e-3, "the forces")
 
